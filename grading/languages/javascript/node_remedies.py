@@ -25,6 +25,7 @@ _SAME_ON_ANY = re.compile(
     r"Cannot find (module|package)|Failed to (resolve|load url)|(Could not|Can't) resolve|ENOENT|: not found"
     r"|\bTS\d{4,5}\b|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|failed to lookup address"
     r"|No tests? (files )?found|No supported runner|Executable doesn't exist"
+    r"|non-existing file|No projects (were found|matched)"
 )
 
 

@@ -44,11 +44,15 @@ class Rounds:
     def _offers(self, path: str) -> list[Call]:
         if known := self._stated or self._taken.get(path):
             return [known]
-        calls = [call for call in self._calls(path) if not call.runner.is_last_resort][:MOST_CALLS]
+        every = [call for call in self._calls(path) if not call.runner.is_last_resort]
+        calls = every[:MOST_CALLS]
+        # A member's scripts must not crowd out the root's, where a shared configuration may have to start.
+        outermost = min(every, key=lambda call: len(call.folder), default=None)
+        outer = [outermost] if outermost and outermost not in calls else []
         # Each script may name some of a configuration's projects, and none the one that has this file.
         whole = [call.without("--project") for call in calls[:1] if call.option("--project")]
         # A browser or Mocha would take any file, so they get no file that a better call has declined.
-        return [*calls[:1], *(call for call in (*calls[1:], *whole) if call.runner.selective)]
+        return [*calls[:1], *(call for call in (*calls[1:], *whole, *outer) if call.runner.selective)]
 
     def _calls(self, path: str) -> list[Call]:
         return calls_for(self._tree, path, script=self._script)

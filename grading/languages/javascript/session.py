@@ -49,9 +49,13 @@ class Session:
         self.tally = RunnerResults(root)
         self._exit_code: int | None = 0
         self._cut_short = False
+        # For each file, the output of the first call that could not start.
+        self._unstarted: dict[str, str] = {}
         self.last_output, self._last_failed = "", False
 
     def result(self) -> Run:
+        for path in self.tally.unheard(self._unstarted):
+            self.tally.add([ReportEvent(BROKEN, path, error=self._unstarted[path])], [path])
         timed_out = self._exit_code is None
         return replace(
             self.tally.run, exit_code=self._exit_code, timed_out=timed_out, cut_short=self._cut_short
@@ -66,6 +70,9 @@ class Session:
             self.tally.add(events, files)
             self._cut_short |= any(event.status == CUT_SHORT for event in events)
             if any(event.status == FINISHED for event in events) or self._passed_over(call):
+                return
+            if not events and any(words in self.last_output for words in call.runner.startup_errors):
+                self._unstarted = dict.fromkeys(files, self.last_output) | self._unstarted
                 return
         for path in self.tally.unheard(files):
             if len(files) > 1:

@@ -57,6 +57,8 @@ class Runner(ABC):
     unwanted: ClassVar[re.Pattern[str]]
     # It passes over files that its configuration does not cover, so another call may have to take them.
     selective: ClassVar[bool] = False
+    # What it prints when its configuration does not load, as may be in one folder and not in another.
+    startup_errors: ClassVar[tuple[str, ...]] = ()
     one_file_a_start: ClassVar[bool] = False
     needs_browser: ClassVar[bool] = False
     # Its reporter tells of each test's start, and can leave out those that are settled.

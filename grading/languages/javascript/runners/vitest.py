@@ -47,6 +47,7 @@ class Vitest(Runner):
         r"-[uw]|--(run|watch|ui|coverage\S*|reporter|outputFile\S*|bail|update|changed|shard)"
     )
     selective = True
+    startup_errors = ("Startup Error",)
 
     def patterns(self, call: Call, tree: Tree) -> list[str]:
         named = [word for word in call.patterns if word not in ("run", "watch", "dev")]

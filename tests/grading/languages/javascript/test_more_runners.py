@@ -148,6 +148,21 @@ def test_vitest_runs_in_chromium_and_writes_our_report(project, need, provider, 
     assert_graded(row, result, "vitest.config.mjs")
 
 
+def test_vitest_starts_at_the_root_if_a_members_configuration_loads_only_there(project):
+    scripts = {f"test:{n}": f"vitest run --retry {n}" for n in range(3)}
+    files = {
+        "package.json": manifest({"test": "vitest run"}, {"vitest": "3.2.4"}, workspaces=["core"]),
+        "vitest.config.mjs": "export default { test: { projects: ['core'], globals: true } };",
+        "core/package.json": manifest(scripts, name="core", version="1.0.0"),
+        "core/vitest.config.mjs": "export { default } from '../vitest.config.mjs';",
+    }
+    spec = "import { add } from './add.js';\nit('sums', () => expect(add(1, 2)).toBe(3));\n"
+    row = project(files, source="core/add.js", tests={"core/add.test.js": spec})
+
+    assert row.verified().fail_to_pass == ("core/add.test.js > sums",)
+    assert not any(entry.title.startswith(("Change the recipe", "Look for")) for entry in row.log.entries)
+
+
 SERVER = """require('http').createServer((_, reply) => {
   reply.setHeader('Content-Type', 'text/html');
   reply.end(`<p>${require('./src/add').add(1, 2)}</p>`);
