@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grading.languages.common.recipe import extended
 from grading.languages.javascript.managers import PNPM_WITH_DATES, Manager
 from grading.languages.javascript.manifests import Package, members, package_at
+from grading.languages.javascript.outsiders import OUTSIDE, outsiders_of
 from grading.languages.javascript.recipe import Recipe
 from grading.workspace.git.tree import Tree
 
@@ -22,7 +23,6 @@ _REFUSED = re.compile(
     r"|Unsupported platform|Request URL).*$",
     re.MULTILINE,
 )
-_ELSEWHERE = re.compile(r"(git(hub|\+\w+)?|https?):|[\w.-]+/[\w.-]+(#|$)")
 _ARCHIVE = re.compile(r"/((?:@[\w.-]+/)?([\w.-]+))/-/\2-(\d+\.\d+\.\d+[\w.+-]*)\.tgz")
 
 
@@ -38,12 +38,17 @@ def after_install(tree: Tree, recipe: Recipe, output: str) -> Iterator[Recipe]:
     refused = unquote("\n".join(found[0] for found in _REFUSED.finditer(output)))
     if releases := [f"{name}@{version}" for name, _, version in _ARCHIVE.findall(refused)]:
         yield replace(recipe, unavailable=extended(recipe.unavailable, releases))
-    if names := _direct_dependencies(packages, refused, is_cut_off=bool(_UNREACHABLE.search(output))):
+    is_cut_off = bool(_UNREACHABLE.search(output))
+    if names := _direct_dependencies(packages, refused, is_cut_off=is_cut_off):
         yield replace(recipe, left_out=extended(recipe.left_out, names))
     if any(f"{folder}/" in output for folder in recipe.skipped_folders):
         yield replace(recipe, skipped_folders=())
+    # The dependency that takes a package from elsewhere would do so without the lock file, too.
+    wants_outsiders = recipe.use_lock and not recipe.registry_only
+    if is_cut_off and wants_outsiders and outsiders_of(tree, recipe.project, Manager(recipe.manager)):
+        yield replace(recipe, registry_only=True)
     # No manager can read a manifest that is not JSON.
-    if packages[0].data:
+    elif packages[0].data:
         yield _unlocked(recipe, packages)
 
 
@@ -74,6 +79,6 @@ def _direct_dependencies(packages: Sequence[Package], refused: str, *, is_cut_of
         name
         for package in packages
         for name, spec in package.dependencies.items()
-        if (is_cut_off and _ELSEWHERE.match(spec))
+        if (is_cut_off and OUTSIDE.match(spec))
         or re.search(rf"""[\s/'"]{re.escape(name)}(@|/-/|["']| - )""", refused)
     ]

@@ -34,6 +34,7 @@ from grading.languages.javascript.manifests import (
     relative,
 )
 from grading.languages.javascript.neighbours import RECORD, Neighbours
+from grading.languages.javascript.outsiders import without_outsiders
 from grading.languages.javascript.recipe import Recipe
 from grading.languages.javascript.runners.base import ASSETS
 from grading.languages.javascript.scripts import in_folder
@@ -171,6 +172,8 @@ class Installer:
             if self._tree.blob_id(path) and not is_read:
                 (checkout / path).unlink(missing_ok=True)
         if lock := without_releases(self._lock, self._recipe.unavailable, self._tools.manager):
+            if self._recipe.registry_only:
+                lock, _ = without_outsiders(lock, self._tools.manager)
             # npm itself reads its own registry's address as that of the host's.
             lock = with_registry(
                 lock, self._tools.registry if self._tools.manager.name == "yarn" else NPM_REGISTRY

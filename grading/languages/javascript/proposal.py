@@ -9,6 +9,7 @@ from grading.languages.javascript.builds import Builds
 from grading.languages.javascript.calls import as_stated, calls_for, source_script
 from grading.languages.javascript.managers import Manager, manager_of
 from grading.languages.javascript.manifests import Package, members, project_of
+from grading.languages.javascript.outsiders import outsiders_of
 from grading.languages.javascript.recipe import Recipe
 from grading.languages.javascript.targets import targets
 from grading.languages.javascript.testfiles import imports_in
@@ -39,6 +40,7 @@ def first_recipe(patched: PatchedTask) -> Recipe:
         skipped_folders=showcases(members(tree, project), [*files, *patched.test_paths]),
         commands=commands,
         fewer_addons=True,
+        registry_only=not commands and bool(outsiders_of(tree, project.folder, manager)),
         build=build,
         test_script=next((source_script(tree, path) for path in (*own, *files)), ""),
         env=stated_variables(patched.task.command_hints),

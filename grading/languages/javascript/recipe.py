@@ -19,6 +19,7 @@ class Recipe(BaseRecipe, frozen=True):
         "tools",
         "unavailable",
         "test_script",
+        "registry_only",
     )
 
     # Release lines, best first.
@@ -51,6 +52,8 @@ class Recipe(BaseRecipe, frozen=True):
     # The script of package.json whose runner is asked first, in place of `test`.
     test_script: str = ""
     env: dict[str, str] = {}
+    # Go without what the lock file says that dependencies take from elsewhere, such as from GitHub.
+    registry_only: bool = False
 
     def problems(self) -> Iterator[str]:
         if not all(re.fullmatch(r"\d+(\.\d+){0,2}", version) for version in self.node):

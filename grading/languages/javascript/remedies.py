@@ -12,8 +12,10 @@ from grading.languages.javascript.builder import BUILD_FAILED, MAY_FAIL
 from grading.languages.javascript.builds import Builds, commits_built_output, with_programs
 from grading.languages.javascript.calls import calls_for
 from grading.languages.javascript.install_remedies import after_install
+from grading.languages.javascript.managers import Manager
 from grading.languages.javascript.manifests import Package, members, package_at
 from grading.languages.javascript.node_remedies import other_nodes
+from grading.languages.javascript.outsiders import outsiders_of
 from grading.languages.javascript.recipe import Recipe
 from grading.languages.javascript.runners import RUNNERS
 from grading.languages.javascript.targets import targets
@@ -117,6 +119,10 @@ def _more_packages(patched: PatchedTask, recipe: Recipe, errors: str) -> Iterato
     # A package can be found without being asked for, when another member's install has put it within reach.
     if any(missing.intersection(p.dependencies) for p in skipped_members(packages, recipe.skipped_folders)):
         yield replace(recipe, skipped_folders=())
+    if recipe.registry_only:
+        absent = outsiders_of(patched.fixed, recipe.project, Manager(recipe.manager))
+        if absent & {_package_of(name.rpartition("node_modules/")[2]) for name in _MISSING.findall(errors)}:
+            yield replace(recipe, registry_only=False)
     known = dict.fromkeys(_WELL_KNOWN, "*")
     known |= {name: spec for package in packages for name, spec in package.table("peerDependencies").items()}
     if wanted := [f"{name}@{known[name]}" for name in sorted(missing.intersection(known))]:

@@ -1,7 +1,12 @@
 """Each package manager, on a workspace whose settings suit only its authors."""
 
+import gzip
+import io
 import json
 import re
+import tarfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from msgspec.structs import replace
@@ -88,6 +93,49 @@ def test_a_near_release_takes_the_place_of_a_locked_one_that_is_gone(tmp_path, n
     found = shell.run(Phase.AFTER_1, "Look", ["node", "-p", script]).output.strip()
     # pnpm prefers the version that another package has brought already.
     assert found == f"true,{'2.0.0' if 'pnpm' in manager else '2.1.3'},2.6.8"
+
+
+@pytest.fixture
+def archives():
+    """Serves a package for each manifest that is put in the table, under the package's name."""
+    manifests = {}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not (text := manifests.get(self.path.strip("/").removesuffix(".tgz"))):
+                return self.send_error(404)
+            body, member = io.BytesIO(), tarfile.TarInfo("package/package.json")
+            member.size = len(text)
+            with tarfile.open(fileobj=body, mode="w") as archive:
+                archive.addfile(member, io.BytesIO(text.encode()))
+            self.send_response(200)
+            self.end_headers()
+            return self.wfile.write(gzip.compress(body.getvalue(), mtime=0))
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", manifests
+        server.shutdown()
+
+
+@pytest.mark.runners
+@pytest.mark.parametrize("manager", ["npm@10.9.0", "yarn@1.22.22", "pnpm@9.15.0"])
+def test_what_a_dependency_takes_from_another_host_is_not_fetched(tmp_path, node, archives, manager):
+    address, served = archives
+    served["far"] = manifest(name="far", version="1.0.0")
+    served["near"] = manifest(name="near", version="1.0.0", dependencies={"far": f"{address}/far.tgz"})
+    files = node | {"package.json": manifest(dev={"near": f"{address}/near.tgz"}, packageManager=manager)}
+    author = Project(tmp_path / "author", files, tests=TESTS)
+    recipe = replace(author.recipe, manager=manager)
+    lock = built(author, recipe, [author.patched.fixed], tmp_path / "first").environment.lock
+    del served["far"]
+    project = Project(tmp_path, files | {Manager(manager).lock_files[-1]: lock}, tests=TESTS)
+    tree = project.patched.fixed
+
+    shell = built(project, project.recipe, [tree], tmp_path / "second").shell_in(tree, Phase.AFTER_1)
+
+    script = "node -p \"require('near/package.json').name\" && find node_modules -name far"
+    assert shell.run(Phase.AFTER_1, "Look", ["sh", "-c", script]).output.split() == ["near"]
 
 
 def test_neighbouring_commits_share_an_install(tmp_path, node):

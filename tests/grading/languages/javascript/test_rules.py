@@ -172,12 +172,28 @@ def test_a_known_failure_gets_its_remedy(tmp_path, installed, evidence, change):
     assert Recipe.read(proposal.recipe) == replace(row.recipe, **change)
 
 
+def test_a_dependencys_package_from_elsewhere_is_left_out_until_a_test_misses_it(tmp_path):
+    packages = {
+        "node_modules/near": {"version": "1.0.0", "dependencies": {"far": "acme/far#v1"}},
+        "node_modules/far": {"version": "1.0.0", "resolved": "git+ssh://git@example.invalid/acme/far.git#1"},
+    }
+    row = project(tmp_path, {"package-lock.json": json.dumps({"lockfileVersion": 3, "packages": packages})})
+    missed = Setback(row.recipe.environment(), "Error: Cannot find module 'far/data'", installed=True)
+
+    second = JavaScript().propose(row.patched, [missed])
+
+    assert (row.recipe.registry_only, Recipe.read(second.recipe).registry_only) == (True, False)
+    cut_off = Setback(second, "getaddrinfo ENOTFOUND example.invalid", installed=False)
+    assert JavaScript().propose(row.patched, [missed, cut_off]) is None
+
+
 @pytest.mark.parametrize(
     ("evidence", "severe"),
     [
         ("AssertionError", False),
         ("Cannot find module 'anybodys-name'", True),
         ("error TS2353: Object literal", True),
+        ("Error: Projects definition references a non-existing file or a directory: a.ts", True),
         ("getaddrinfo ENOTFOUND example.invalid", True),
     ],
 )
