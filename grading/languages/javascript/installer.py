@@ -147,10 +147,10 @@ class Installer:
             self._amend(checkout)
             if neighbours := self._neighbours():
                 neighbours.copy_last(checkout, self._lock)
-            words = self._install_words(dated=self._can_date(project, checkout))
-            self._tools.download(
-                "Install the packages", [*words, *self._skip_members(checkout)], project, checkout
-            )
+            dated = self._can_date(project, checkout)
+            words = [*self._install_words(dated=dated), *self._skip_members(checkout)]
+            as_of = self._recipe.as_of if dated else ""
+            self._tools.download("Install the packages", words, project, checkout, as_of)
             self._run_install_scripts(checkout)
             if neighbours:
                 neighbours.note(self._keys(self._lock)[0])

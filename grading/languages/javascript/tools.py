@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -76,17 +77,28 @@ class Tools:
             self.area.shell(toolchains, cwd, variables, writable, [ASSETS, *readable]), layers=layers
         )
 
-    def download(self, title: str, argv: Sequence[str], cwd: Path, root: Path) -> None:
-        """Run a package manager with the network and the shared caches. Raises InstallFailed."""
+    def download(self, title: str, argv: Sequence[str], cwd: Path, root: Path, as_of: str = "") -> None:
+        """Run a package manager with the network and the shared caches. Raises InstallFailed.
+
+        `as_of` is the last day whose releases the command may take.
+        """
         config = self.area.config
         cache = hold(config, config.cache.resolve() / "downloads" / "javascript", shared=True)
         env = self.manager.download_settings(cache, self.registry if self.manager.name == "yarn" else "")
+        cached_since = _first_use(cache / "npm")
+        # npm asks for lists of versions one by one. Any that it fetched after that day is new enough.
+        is_known = self.manager.name == "npm" and as_of and date.fromisoformat(as_of) < cached_since
         with ExitStack() as stack:
             if self.manager.name == "yarn" and not self.manager.is_berry:
                 # Two of its installs at once corrupt its cache.
                 lock = cache.with_name("yarn.lock")
                 stack.enter_context(locked(lock, self.area.log, Phase.SETUP, "Wait for another install"))
-            entry = self.shell(cwd, [root, cache], env=env).run(Phase.SETUP, title, argv, network=True)
+            shell = self.shell(cwd, [root, cache], env=env)
+            words = [*argv, "--prefer-offline"] if is_known else argv
+            entry = shell.run(Phase.SETUP, title, words, network=True)
+            # A mirror may have gained an old release since.
+            if is_known and entry.exit_code and re.search("ETARGET|ENOVERSIONS", entry.output):
+                entry = shell.run(Phase.SETUP, title, argv, network=True)
         require_success(entry, "The packages could not be installed", summary(entry.output))
 
     @cached_property
@@ -125,3 +137,11 @@ class Tools:
 
         folder = cached_environment(self.area.config, self.area.log, f"program {package}", install)
         return Toolchain(_FROM_NPM, package, folder, (folder,))
+
+
+def _first_use(cache: Path) -> date:
+    """Nothing in the cache was fetched before this day."""
+    mark = cache / "begun"
+    if not cache.exists():
+        mark.mkdir(parents=True, exist_ok=True)
+    return datetime.fromtimestamp(mark.stat().st_mtime, UTC).date() if mark.exists() else date.min

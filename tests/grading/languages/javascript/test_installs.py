@@ -181,6 +181,14 @@ def test_npm_starts_from_a_neighbours_install_and_leaves_that_as_it_was(tmp_path
     assert [shell.run(Phase.SETUP, "Look", argv).output.strip() for shell in shells] == ["2.1.2", "2.1.3"]
 
 
+def test_npm_trusts_its_cache_only_for_days_before_that_was_begun(tmp_path, node):
+    project = Project(tmp_path, {**node, "package.json": manifest()}, tests=TESTS)
+    for day in ("2025-06-02", "2999-01-01"):
+        built(project, replace(project.recipe, as_of=day), [project.patched.fixed], tmp_path / day)
+    commands = [entry.command for entry in project.log.entries if entry.title == "Install the packages"]
+    assert ["--prefer-offline" in command for command in commands] == [True, False]
+
+
 def test_a_least_age_of_releases_gives_way_to_the_commits_day(tmp_path):
     files = {"package.json": manifest(), ".npmrc": "min-release-age=7\nsave-exact=true\n"}
     tree = Project(tmp_path, files, tests=TESTS).patched.fixed
