@@ -13,9 +13,11 @@ from grading.languages.javascript.manifests import (
     Package,
     members,
     name_and_range,
+    overridden_name,
     package_at,
     workspace_patterns,
 )
+from grading.languages.javascript.outsiders import OUTSIDE
 from grading.languages.javascript.recipe import Recipe
 from grading.workspace.git.tree import Tree
 from grading.workspace.toolchains.model import numbers
@@ -52,7 +54,33 @@ def _amended(package: Package, recipe: Recipe, trees: Sequence[Tree]) -> dict[st
         kept = {name: spec for name, spec in table.items() if name not in recipe.left_out}
         if kept != package.table(key):
             data[key] = kept
-    return data
+    data = _without_overrides(data, recipe.left_out)
+    return _without_own_node(data) if Manager(recipe.manager).name == "pnpm" else data
+
+
+def _without_overrides(data: dict[str, object], names: Sequence[str]) -> dict[str, object]:
+    """The registry's release takes the place of a fork. npm refuses a `$name` that is no dependency."""
+    kept = dict(data)
+    for key in ("overrides", "resolutions"):
+        if isinstance(table := data.get(key), dict):
+            kept[key] = {
+                place: spec
+                for place, spec in table.items()
+                if not (overridden_name(place) in names and OUTSIDE.match(str(spec)))
+                and spec not in [f"${name}" for name in names]
+            }
+    if isinstance(pnpm := data.get("pnpm"), dict):
+        kept["pnpm"] = _without_overrides(pnpm, names)
+    return kept
+
+
+def _without_own_node(data: dict[str, object]) -> dict[str, object]:
+    """pnpm would fetch that Node from its makers, while the recipe supplies one."""
+    kept = dict(data)
+    for key in ("devEngines", "engines"):
+        if isinstance(table := data.get(key), dict) and '"download"' in json.dumps(table.get("runtime")):
+            kept[key] = {name: value for name, value in table.items() if name != "runtime"}
+    return kept
 
 
 def _links(package: Package, trees: Sequence[Tree]) -> Iterator[tuple[str, str]]:

@@ -74,11 +74,14 @@ def _unlocked(recipe: Recipe, packages: Sequence[Package]) -> Recipe:
 
 
 def _direct_dependencies(packages: Sequence[Package], refused: str, *, is_cut_off: bool) -> list[str]:
-    """Those that the registry lacks, or that come from a host out of reach."""
-    return [
+    """Those that the registry lacks, or that come from a host out of reach, as overrides may too."""
+    forks = [
+        name for name, spec in packages[0].overrides.items() if is_cut_off and name and OUTSIDE.match(spec)
+    ]
+    return forks + [
         name
         for package in packages
         for name, spec in package.dependencies.items()
-        if (is_cut_off and OUTSIDE.match(spec))
+        if (is_cut_off and (OUTSIDE.match(spec) or spec.startswith(("jsr:", "npm:@jsr/"))))
         or re.search(rf"""[\s/'"]{re.escape(name)}(@|/-/|["']| - )""", refused)
     ]

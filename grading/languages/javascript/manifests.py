@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +49,20 @@ class Package:
     @property
     def dependencies(self) -> dict[str, str]:
         return {name: spec for key in DEPENDENCY_KEYS for name, spec in self.table(key).items()}
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        """By package, under any manager's key."""
+        pnpm = self.data.get("pnpm")
+        tables = [self.table("resolutions"), self.table("overrides")]
+        tables.append(Package("", pnpm if isinstance(pnpm, dict) else {}).table("overrides"))
+        return {overridden_name(place): spec for table in tables for place, spec in table.items()}
+
+
+def overridden_name(place: str) -> str:
+    """`b` for `a>b@1` and for `**/b`."""
+    found = re.search(r"((?:@[\w.-]+/)?\w[\w.-]*)(?:@[^/@]*)?$", re.split(r"(?<=\w)>", place)[-1])
+    return found[1] if found else ""
 
 
 def relative(path: str, folder: str) -> str:

@@ -172,6 +172,23 @@ def test_a_known_failure_gets_its_remedy(tmp_path, installed, evidence, change):
     assert Recipe.read(proposal.recipe) == replace(row.recipe, **change)
 
 
+@pytest.mark.parametrize("place", ["@s/b", "**/@s/b", "a@1>@s/b", "@s/b@>=1"])
+def test_an_override_from_a_host_out_of_reach_gives_way_to_the_registry(tmp_path, place):
+    text = manifest(dev={"c": "jsr:@std/c@1"}, pnpm={"overrides": {place: "github:acme/b", "d": "2"}})
+    row = project(tmp_path, {"package.json": text})
+    setback = Setback(row.recipe.environment(), "getaddrinfo ENOTFOUND example.invalid", installed=False)
+    recipe = Recipe.read(JavaScript().propose(row.patched, [setback]).recipe)
+    amended = json.loads(amended_files(recipe, [row.patched.fixed])["package.json"])
+    assert (amended["pnpm"], amended["devDependencies"]) == ({"overrides": {"d": "2"}}, {})
+
+
+def test_pnpm_is_not_asked_to_download_node(tmp_path):
+    engines = {"runtime": {"name": "node", "version": "^24", "onFail": "download"}}
+    tree = project(tmp_path, {"package.json": manifest(devEngines=engines)}).patched.fixed
+    amended = amended_files(Recipe(manager="pnpm@10.18.3"), [tree])
+    assert json.loads(amended["package.json"])["devEngines"] == {}
+
+
 def test_a_dependencys_package_from_elsewhere_is_left_out_until_a_test_misses_it(tmp_path):
     packages = {
         "node_modules/near": {"version": "1.0.0", "dependencies": {"far": "acme/far#v1"}},
