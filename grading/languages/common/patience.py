@@ -19,6 +19,8 @@ MOST_HANGS = 30
 GRACE_SECONDS, SLOWDOWN = 60, 3
 # A tree that has hung before has shown how long its other tests take.
 REPEAT_GRACE_SECONDS = 10
+# So many waits in vain show that the code hangs, and is not just slow. One test may account for two.
+FULL_WAITS = 2
 # As `timeout` has it. It must not look like a signal.
 HUNG_EXIT_CODE = 124
 # On a busy host, patience runs out this much later than the wall clock says.
@@ -37,6 +39,7 @@ class Patience:
         self._beside_hangs: dict[tuple[str, frozenset[str]], float] = {}
         self._state: tuple[str, frozenset[str]] = ("", frozenset())
         self._sound, self._hangs, self._longest, self._lost = False, 0, 0.0, 0.0
+        self._waits = 0
         # The last command, as the log has it.
         self.logged = LogStep(Phase.SETUP, "", "")
         self.hung = False
@@ -44,6 +47,7 @@ class Patience:
     def begin(self, tree: Tree, targets: Sequence[str], *, sound: bool) -> None:
         self._state, self._sound = (tree.id, frozenset(targets)), sound
         self._hangs, self._longest, self._lost, self.hung = 0, 0.0, 0.0, False
+        self._waits = 0
 
     def end(self, run: Run) -> Run:
         targets = self._state[1]
@@ -60,8 +64,9 @@ class Patience:
             return None
         ceiling = min(self._config.test_timeout / 2, self._config.idle_timeout)
         first = min(GRACE_SECONDS + SLOWDOWN * usual, max(ceiling, 1 + 2 * usual))
-        if (beside := self._beside_hangs.get(self._state)) is None:
+        if not self.expects_a_hang and self._waits < FULL_WAITS:
             return first
+        beside = self._beside_hangs.get(self._state, self._longest)
         return min(first, REPEAT_GRACE_SECONDS + 2 * max(usual, beside))
 
     @property
@@ -98,6 +103,7 @@ class Patience:
         if not self.hung:
             return step
         self._hangs += 1
+        self._waits += step.overrun is not None and step.overrun.reason is Reason.HUNG
         self._lost += step.seconds
         return replace(step, exit_code=HUNG_EXIT_CODE)
 

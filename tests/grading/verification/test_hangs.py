@@ -7,15 +7,17 @@ import pytest
 
 from grading.core.errors import Reason
 from grading.core.log import Log, Phase
-from grading.core.results import Status
+from grading.core.results import Run, Status
 from grading.evaluation.grader import grade_unchanged
 from grading.evaluation.outcomes import Outcome
-from grading.languages.common.patience import NEVER_ENDED
+from grading.languages.common import patience
+from grading.languages.common.patience import NEVER_ENDED, Patience
 from grading.languages.interface import SOUND, WorkArea
 from grading.languages.registry import ecosystem_for
 from grading.release.row import ReleasedRow
 from grading.workspace.disk.scratch import scratch_folder
 from grading.workspace.sandbox.pace import Pace
+from grading.workspace.sandbox.shell import Shell
 from tests.support.bench import SUM, TESTS, ZERO
 
 HELD_IN_SET_UP = """
@@ -73,6 +75,23 @@ def test_pytest_goes_on_after_a_hang_on_import_and_after_a_flood(bench):
         run = testbed.run(patched.buggy, targets, Phase.BEFORE_1)
     assert (run.statuses, list(run.broken)) == ({SUM: Status.ERROR, ZERO: Status.PASSED}, ["tests/test_a.py"])
     assert (run.hung, run.timed_out, run.cut_short) == (True, False, False)
+
+
+def test_only_the_first_hangs_of_a_state_get_the_full_wait(bench, monkeypatch, tmp_path):
+    monkeypatch.setattr(patience, "GRACE_SECONDS", 0.4)
+    monkeypatch.setattr(patience, "REPEAT_GRACE_SECONDS", 0.1)
+    patched, waiting = bench.patched(bench.task()), Patience(bench.config)
+    (folder := tmp_path / "sleeper").mkdir()
+    waiting.begin(patched.fixed, [TESTS], sound=True)
+    waiting.end(Run())
+    waiting.begin(patched.buggy, [TESTS], sound=False)
+    allowed = []
+    for _ in range(3):
+        allowed.append(waiting.seconds)
+        waiting.run(Shell(bench.config, bench.log, folder), Phase.BEFORE_1, "Sleep", ["sleep", "999"])
+    assert (allowed, waiting.end(Run()).hung) == ([0.4, 0.4, 0.1], True)
+    waiting.begin(patched.fixed, [TESTS], sound=False)
+    assert waiting.seconds == 0.4
 
 
 class Clock:
