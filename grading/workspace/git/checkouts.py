@@ -33,17 +33,18 @@ def index_info(items: Mapping[str, Item]) -> bytes:
 
 def items_of(store: Store, tree_id: str) -> dict[str, Item]:
     items = {}
-    for record in store.git("ls-tree", "-r", "-z", tree_id).split("\0")[:-1]:
+    for record in store.recall("ls-tree", "-r", "-z", tree_id).split("\0")[:-1]:
         details, _, path = record.partition("\t")
         mode, _, object_id = details.split()
         items[path] = Item(mode, object_id)
     return items
 
 
-def check_out(mirror: Store, items: Mapping[str, Item], date: datetime, dest: Path) -> Written:
+def check_out(mirror: Store, tree_id: str, items: Mapping[str, Item], date: datetime, dest: Path) -> Written:
     identity = {**_AUTHOR, "DATE": f"@{int(date.timestamp())} +0000"}
     env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
-    written = _write(mirror, items, dest, set(), env)
+    # In the pack, they spare `write-tree` a file for each.
+    written = _write(mirror, items, dest, _folders(mirror, tree_id), env)
     fresh = written.store
     commit = fresh.git("commit-tree", "-m", "The tree under test", fresh.write_tree()).strip()
     fresh.git("update-ref", "HEAD", commit)
@@ -52,13 +53,16 @@ def check_out(mirror: Store, items: Mapping[str, Item], date: datetime, dest: Pa
 
 def check_out_commit(mirror: Store, items: Mapping[str, Item], commit: str, dest: Path) -> Written:
     """For a submodule. It keeps its own commit, so that `git submodule update` finds nothing to do."""
-    folders = mirror.git(
-        "rev-list", "--objects", "--no-object-names", "--filter=blob:none", "--no-walk", commit
-    )
-    written = _write(mirror, items, dest, set(folders.split()), {})
+    written = _write(mirror, items, dest, _folders(mirror, commit), {})
     for name in ("shallow", "HEAD"):
         (written.store.path / name).write_text(f"{commit}\n")
     return written
+
+
+def _folders(mirror: Store, top: str) -> set[str]:
+    """The ids of a commit or tree, and of the trees in it."""
+    options = ("--objects", "--no-object-names", "--filter=blob:none", "--no-walk")
+    return set(mirror.git("rev-list", *options, top).split())
 
 
 def _write(

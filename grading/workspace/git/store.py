@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from git import Git
 
 GIT_SECONDS = 600
+_MOST_RECALLED = 12
 
 
 class GitFailed(Blocked):
@@ -49,6 +50,7 @@ class Store:
             **env,
         }
         self._blobs = _BlobReader(path)
+        self._answers: dict[tuple[str, ...], str] = {}
 
     def git(self, *arguments: str, stdin: bytes = b"") -> str:
         try:
@@ -78,6 +80,13 @@ class Store:
             return self.git(*arguments, stdin=stdin).removesuffix("\n")
         except GitFailed:
             return None
+
+    def recall(self, *arguments: str) -> str:
+        """For questions about object ids, whose answers never change. The last few are kept."""
+        if (answer := self._answers.pop(arguments, None)) is None:
+            answer = self.git(*arguments)
+        self._answers = dict([*self._answers.items(), (arguments, answer)][-_MOST_RECALLED:])
+        return answer
 
     def resolve(self, name: str, kind: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{{kind}}}")

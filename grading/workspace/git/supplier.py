@@ -42,10 +42,10 @@ class Supplier:
         return " ".join(sentences[:_MOST_NAMED]) + f" So it is for {more:,} more." * (more > 0)
 
     def check_out(
-        self, repo: str, mirror: Store, items: Mapping[str, Item], date: datetime, dest: Path
+        self, repo: str, mirror: Store, tree_id: str, items: Mapping[str, Item], date: datetime, dest: Path
     ) -> None:
         known, self._written = len(self._lacks), 0
-        self._complete(repo, mirror, items, check_out(mirror, items, date, dest), "")
+        self._complete(repo, mirror, items, check_out(mirror, tree_id, items, date, dest), "")
         if new := list(self._lacks.values())[known:]:
             self._log.note(Phase.CHECKOUT, "Go on without what the checkout lacks", "\n".join(new[:100]))
 

@@ -115,7 +115,9 @@ class Tree:
         """Each path as the other tree has it, mode and all, or deleted where it has none."""
         absent = Item("0", "0" * len(self.id))
         items = {path: other._items.get(path, absent) for path in paths}
-        return self._with_items(items) if items else self
+        if all(self._items.get(path) == item for path, item in items.items()):
+            return replace(self, patch="", repairs=()) if items else self
+        return self._with_items(items)
 
     def diff(self, other: "Tree", *, renames: bool = False) -> str:
         """The patch that turns this tree into the other."""
@@ -124,16 +126,17 @@ class Tree:
 
     def changed_paths(self, other: "Tree") -> tuple[str, ...]:
         """Added, changed and deleted paths; a renamed file counts under both names."""
-        return tuple(
-            self._store.git("diff-tree", "-r", "-z", "--name-only", self.id, other.id).split("\0")[:-1]
-        )
+        if self.id == other.id:
+            return ()
+        names = self._store.recall("diff-tree", "-r", "-z", "--name-only", *sorted((self.id, other.id)))
+        return tuple(names.split("\0")[:-1])
 
     def checkout(self, dest: Path) -> None:
         """Write the files into a new or empty folder, with a .git that holds only them.
 
         Submodules and Git LFS files are fetched. What cannot be had is left out, and `lack` then names it.
         """
-        self._supplier.check_out(self.repo, self._store, self._items, self.date, dest)
+        self._supplier.check_out(self.repo, self._store, self.id, self._items, self.date, dest)
 
     @property
     def lack(self) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from grading.workspace.disk.layers import Layer
@@ -45,13 +46,20 @@ def bubblewrap_prefix(
     for name in ("/tmp", "/var/tmp"):
         argv += ["--bind", str(private / "tmp"), name]
     argv += _own_etc(private, uid, gid, network)
-    system = [Path(name) for name in _SYSTEM]
-    for link in filter(Path.is_symlink, system):
+    for link in filter(Path.is_symlink, map(Path, _SYSTEM)):
         argv += ["--symlink", str(link.readlink()), str(link)]
-    system = [path for path in system if not path.is_symlink()]
-    system += [path for pattern in _ETC for path in Path("/etc").glob(pattern)]
-    argv += _mounts([private / "home", *writable], [*system, *readable], hidden.resolve(), layers)
+    argv += _mounts(
+        [private / "home", *writable], [*_system(os.getpid()), *readable], hidden.resolve(), layers
+    )
     return [*argv, "--remount-ro", "/", "--chdir", str(cwd), "--"]
+
+
+@lru_cache(maxsize=1)
+def _system(_process: int) -> dict[Path, Path]:
+    """What every command may read, each with its real path. Each job is a process, and so looks anew."""
+    folders = [path for path in map(Path, _SYSTEM) if not path.is_symlink()]
+    settings = [path for pattern in _ETC for path in Path("/etc").glob(pattern)]
+    return {path: path.resolve() for path in (*folders, *settings) if path.exists()}
 
 
 def _own_etc(private: Path, uid: int, gid: int, network: bool) -> Iterator[str]:
@@ -76,7 +84,9 @@ def _mounts(
     wanted = dict.fromkeys(readable, "--ro-bind") | dict.fromkeys(writable, "--bind")
     wanted = {path.absolute(): flag for path, flag in wanted.items() if path.exists()}
     mounts: dict[Path, tuple[str, ...]]
-    mounts = {path.resolve(): (flag, str(path.resolve())) for path, flag in wanted.items()}
+    system = _system(os.getpid())
+    real = {path: system.get(path) or path.resolve() for path in wanted}
+    mounts = {real[path]: (flag, str(real[path])) for path, flag in wanted.items()}
     mounts |= {layer.path: layer.mount() for layer in layers}
     if hidden in mounts:
         raise ValueError(f"{hidden} holds the database and the secret key, and is never put in the sandbox.")
@@ -86,7 +96,7 @@ def _mounts(
     for path in sorted(wanted):
         shown = any(place in mounts for place in (path, *path.parents)) or str(path.parents[-2]) in _SYSTEM
         if not shown:
-            mounts[path] = ("--symlink", str(path.resolve()))
+            mounts[path] = ("--symlink", str(real[path]))
     # Outer folders first, so that an inner one keeps its own rights.
     for path in sorted(mounts):
         yield from (*mounts[path], str(path))
