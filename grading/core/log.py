@@ -1,5 +1,6 @@
 """How the harness reports the commands that it runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -68,6 +69,8 @@ class Relay(Log):
         self.raised: Exception | None = None
         # Of the last command that was stopped.
         self.overrun: Overrun | None = None
+        # Called once, as the next command starts.
+        self.meanwhile: Callable[[], object] | None = None
 
     def record(self, entry: LogStep) -> None:
         if entry.finished and entry.exit_code is None:
@@ -77,6 +80,9 @@ class Relay(Log):
         except Exception as error:
             self.raised = self.raised or error
             raise
+        if not entry.finished and (work := self.meanwhile):
+            self.meanwhile = None
+            work()
 
     def attempt(self, attempt: Attempt) -> None:
         super().attempt(attempt)

@@ -1,7 +1,7 @@
 """Measure a row against the contract: two runs before the fix and two after it."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -49,18 +49,21 @@ def verify(
     *,
     excused: Collection[str] = (),
     saved: Sequence[SavedRecipe] = (),
+    foresee: Callable[[Verification], object] | None = None,
 ) -> Verification:
     """A row that falls out comes back with its `loss` set. Whatever the log raises passes through.
 
     `excused` names the tests that an admin has accepted as never passing here.
     `saved` holds the repository's saved recipes, of which the commit's day picks one.
+    `foresee` is told the likely result as the last run starts, and must return at once.
     """
     # A row that states its own set-up has no use for another row's.
     offers = [each for each in saved if not (each.learned and task.has_own_setup)]
     if task.recipe:
         offers.append(SavedRecipe(task.recipe, learned=True))
     with using_cache(config, task.repo), ExitStack() as folders:
-        return _verdict(partial(_Verifier, task, config, log, excused, folders, Experience()), offers, log)
+        new_verifier = partial(_Verifier, task, config, log, excused, foresee, folders, Experience())
+        return _verdict(new_verifier, offers, log)
 
 
 def _verdict(new_verifier: "partial[_Verifier]", offers: Sequence[SavedRecipe], log: Log) -> Verification:
@@ -95,13 +98,14 @@ class _Verifier:
         config: Config,
         log: Log,
         excused: Collection[str],
+        foresee: Callable[[Verification], object] | None,
         folders: ExitStack,
         experience: Experience,
         offers: Sequence[SavedRecipe],
         judged: Settings | None = None,
     ) -> None:
         self.task, self.config, self.log, self.excused = task, config, Relay(log), excused
-        self.offers, self.judged = offers, judged
+        self.offers, self.judged, self.foresee = offers, judged, foresee
         self.remembers = False
         self.base: Tree | None = None
         self.quickest_run = float("inf")
@@ -187,6 +191,8 @@ class _Verifier:
         for phase in (Phase.BEFORE_1, Phase.BEFORE_2)[len(before) :]:
             if verdict := certain_drop(before, after, weigh):
                 break
+            if before:
+                self._foretell(states, judge(weigh([*before, *before, *after]), excused=self.excused))
             before.append(self._run(testbed, start, targets, phase))
         verdict = verdict or judge(weigh([*before, *after]), excused=self.excused)
         self._keep(naming_given(verdict, patched.buggy.changed_paths(start)))
@@ -204,6 +210,13 @@ class _Verifier:
             self._check_untouched(states, testbed, targets, before[0])
             self._widen(states.patched, testbed)
         return [*before, *after]
+
+    def _foretell(self, states: States, verdict: Verification) -> None:
+        if self.foresee and not verdict.loss:
+            failing = verdict.fail_to_pass
+            likely = replace(self.result, fail_to_pass=failing, test_files=states.test_files(failing))
+            # No sooner, or its work would take turns with ours in preparing the run.
+            self.log.meanwhile = partial(self.foresee, likely)
 
     def _saved(self, patched: PatchedTask) -> SavedRecipe | None:
         saved = choose(self.offers, patched.fixed.date.date())

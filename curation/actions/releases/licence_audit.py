@@ -34,7 +34,7 @@ def audit_rows(rows: QuerySet[Row]) -> dict[str, str]:
 
 
 def _audit(row: Row) -> None:
-    finding = read_licence(row.submission.task, row.measurement.verification, config_for(row))
+    finding = read_licence(row.submission.task, row.measurement.verification.base_commit, config_for(row))
     with transaction.atomic():
         Row.objects.filter(pk=row.pk).update(licence=licence_for(row.repo, finding))
 

@@ -1,8 +1,11 @@
 """A verifying job: from a pending row to review, approval, or a reason why not."""
 
+from functools import partial
+
 from curation.actions.history import record
 from curation.actions.licences import licence_for
 from curation.actions.row_states import current_row, move_row
+from curation.actions.verification.head_start import HeadStart
 from curation.actions.verification.holds import day_if_at_risk, group_holding, held_loss, hold, note_result
 from curation.actions.verification.learned_recipes import learn, saved_recipes_for
 from curation.actions.verification.measurement import config_for, measure, read_licence
@@ -18,6 +21,7 @@ from curation.sources.checks import storable
 from grading.core.log import Phase
 from grading.core.results import Loss, Verification
 from grading.verification.verifier import CONTRACT_VERSION
+from grading.workspace.disk.scratch import leaving_scratch_behind
 
 
 def verify_row(job: Job, row: Row) -> None:
@@ -25,13 +29,13 @@ def verify_row(job: Job, row: Row) -> None:
     log, saved = StoredLog(job), saved_recipes_for(row)
     if _held_back(job, row, log):
         return
-    measurement = measure(
-        row.submission.task, issue_text, config_for(row), log, row.submission.excused, saved
-    )
+    task, config, ahead = row.submission.task, config_for(row), HeadStart()
+    with leaving_scratch_behind():
+        measurement = measure(task, issue_text, config, log, row.submission.excused, saved, ahead)
     measurement.contract_version = CONTRACT_VERSION
     measurement.written_recipe = written_recipe(saved, log.tried.day if log.tried else None)
-    loss = measurement.verification.loss
-    finding = None if loss else read_licence(row.submission.task, measurement.verification, config_for(row))
+    loss, commit = measurement.verification.loss, measurement.verification.base_commit
+    finding = None if loss else ahead.result(partial(read_licence, task, commit, config))
     with finishing(job, *((loss.reason, loss.sentence) if loss else ())):
         row = current_row(row.pk)
         if finding:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from django.conf import settings
 
+from curation.actions.verification.head_start import HeadStart
 from curation.demo.files import ensure_demo
 from curation.licences.detection import Finding, detect_licence
 from curation.models import Measurement, Row
@@ -29,31 +31,52 @@ def measure(
     log: Log,
     excused: tuple[str, ...],
     saved: Sequence[SavedRecipe],
+    ahead: HeadStart,
 ) -> Measurement:
-    verification = verify(task, config, log, excused=excused, saved=saved)
-    measurement = Measurement(verification=verification)
+    def slicing(result: Verification) -> partial[Measurement]:
+        needed = Verification(
+            base_commit=result.base_commit,
+            gold_patch=result.gold_patch,
+            test_patch=result.test_patch,
+            buggy_files=result.buggy_files,
+            test_files=result.test_files,
+            fail_to_pass=result.fail_to_pass,
+        )
+        return partial(_sliced, task, issue_text, config, needed)
+
+    def foresee(likely: Verification) -> None:
+        ahead.begin(slicing(likely), partial(read_licence, task, likely.base_commit, config))
+
+    verification = verify(task, config, log, excused=excused, saved=saved, foresee=foresee)
     if verification.loss:
-        return measurement
+        return Measurement(verification=verification)
     try:
-        buggy = open_buggy(task, verification.base_commit, config, log)
-        measurement.originals = originals_of(buggy, verification.gold_patch, verification.test_patch)
-        measurement.context = slice_context(
+        measurement = ahead.result(slicing(verification))
+    except RowError as error:
+        loss = Loss(isinstance(error, Dropped), error.reason, error.sentence)
+        return Measurement(verification=replace(verification, loss=loss))
+    measurement.verification = verification
+    return measurement
+
+
+def _sliced(task: Task, issue_text: str, config: Config, verification: Verification) -> Measurement:
+    buggy = open_buggy(task, verification.base_commit, config, Log())
+    return Measurement(
+        verification=verification,
+        originals=originals_of(buggy, verification.gold_patch, verification.test_patch),
+        context=slice_context(
             buggy,
             gold_patch=verification.gold_patch,
             issue_text=issue_text,
             test_files=verification.test_files,
             fail_to_pass=verification.fail_to_pass,
-        )
-        measurement.nearby = suggest_paths(buggy, verification.buggy_files, verification.test_files)
-    except RowError as error:
-        loss = Loss(isinstance(error, Dropped), error.reason, error.sentence)
-        measurement.verification = replace(verification, loss=loss)
-    return measurement
+        ),
+        nearby=suggest_paths(buggy, verification.buggy_files, verification.test_files),
+    )
 
 
-def read_licence(task: Task, verification: Verification, config: Config) -> Finding:
-    commit = verification.base_commit or task.base_commit
-    return detect_licence(open_tree(task.repo, commit, config, Log()))
+def read_licence(task: Task, commit: str, config: Config) -> Finding:
+    return detect_licence(open_tree(task.repo, commit or task.base_commit, config, Log()))
 
 
 def open_buggy(task: Task, commit: str, config: Config, log: Log) -> Tree:

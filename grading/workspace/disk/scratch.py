@@ -9,9 +9,26 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
-from grading.core.config import Config
+from grading.core.config import GB, Config
+from grading.workspace.disk.free_space import room_in
+
+_REMOVE = 'rm -rf -- "$0" || { chmod -R u+rwx -- "$0"; rm -rf -- "$0"; }'
+# With less room, whoever comes next must find the disk cleared.
+_ROOM_TO_HURRY = 5 * GB
+_in_a_hurry = ContextVar("in_a_hurry", default=False)
+
+
+@contextmanager
+def leaving_scratch_behind() -> Iterator[None]:
+    """Nothing waits for the removal of this thread's scratch folders, but for work that raised."""
+    token = _in_a_hurry.set(True)
+    try:
+        yield
+    finally:
+        _in_a_hurry.reset(token)
 
 
 @contextmanager
@@ -24,13 +41,16 @@ def scratch_folder(config: Config) -> Iterator[Path]:
         with flocked(root, fcntl.LOCK_EX):
             others = list(root.iterdir())
             holder = Path(tempfile.mkdtemp(dir=root, prefix=""))
-            stack.enter_context(flocked(holder, fcntl.LOCK_EX))
-        stack.callback(_discard, holder)
+            lock = stack.enter_context(flocked(holder, fcntl.LOCK_EX))
+        removal = stack.enter_context(ExitStack())
+        removal.callback(_discard, holder)
         _remove_abandoned(others)
         # One level down, so that code that runs there cannot touch the lock.
         folder = holder / "work"
         folder.mkdir()
         yield folder
+        if _in_a_hurry.get() and room_in(root).free >= _ROOM_TO_HURRY and _start_removal(holder, lock):
+            removal.pop_all()
 
 
 def sweep_scratch(config: Config) -> None:
@@ -72,7 +92,23 @@ def set_aside(path: Path) -> None:
     except OSError:
         remove_tree(path)
     else:
-        threading.Thread(target=_discard, args=(aside,), daemon=True).start()
+        _start_removal(aside)
+
+
+def _start_removal(path: Path, *locks: int) -> bool:
+    """In a process, which outlasts the job. It keeps the locks, so that no sweep waits for the same work."""
+    try:
+        process = subprocess.Popen(
+            ["/bin/sh", "-c", _REMOVE, path.absolute()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=locks,
+        )
+    except OSError:
+        return False
+    threading.Thread(target=process.wait, daemon=True).start()
+    return True
 
 
 def _discard(holder: Path) -> None:
@@ -82,10 +118,10 @@ def _discard(holder: Path) -> None:
 
 
 @contextmanager
-def flocked(folder: Path, operation: int) -> Iterator[None]:
+def flocked(folder: Path, operation: int) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, operation)
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)
