@@ -1,16 +1,17 @@
 """A recipe's `generate` commands: what they write in a state becomes part of that state."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from grading.core.log import LogStep, Phase
-from grading.core.results import Environment, Run
+from grading.core.results import Run
 from grading.core.task import Task
 from grading.languages.common.paths import is_inside
 from grading.languages.file_roles import is_test_path
+from grading.languages.forwarding import ForwardingTestbed
 from grading.languages.interface import (
     PLAIN,
     InstallFailed,
@@ -61,24 +62,16 @@ def generate(shell: Shell, phase: Phase, title: str, script: str, timeout: float
     )
 
 
-class GeneratingTestbed:
+class GeneratingTestbed(ForwardingTestbed):
     """Each state is generated once, offline, from its own source and nothing of another's."""
 
     def __init__(self, inner: Testbed, commands: Sequence[str], reference: Tree) -> None:
-        self._inner, self._commands, self._reference = inner, commands, reference
+        super().__init__(inner)
+        self._commands, self._reference = commands, reference
         self._states: dict[str, Tree] = {}
 
-    @property
-    def environment(self) -> Environment:
-        return self._inner.environment
-
-    def setup_commands(self) -> tuple[str, ...]:
-        lines = self._inner.setup_commands()
-        # A row that came from a release has them already.
-        return (*lines, *(line for line in self._commands if line not in lines))
-
-    def test_commands(self, targets: Sequence[str]) -> tuple[str, ...]:
-        return self._inner.test_commands(targets)
+    def _added_setup(self) -> Iterable[str]:
+        return self._commands
 
     def shell_in(self, tree: Tree, phase: Phase, options: RunOptions = PLAIN) -> Shell:
         return self._inner.shell_in(self._completed(tree, phase), phase, options)

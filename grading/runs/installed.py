@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 from grading.core.log import Phase
-from grading.core.results import Environment, Run
+from grading.core.results import Environment
 from grading.languages.command.testbed import CommandTestbed
 from grading.languages.common.recipe import BaseRecipe
-from grading.languages.interface import PLAIN, Ecosystem, RunOptions, Testbed, WorkArea
+from grading.languages.forwarding import ForwardingTestbed
+from grading.languages.interface import Ecosystem, Testbed, WorkArea
 from grading.runs.generation import GeneratingTestbed, generating_shell
 from grading.workspace.git.tree import Tree
 from grading.workspace.sandbox.shell import Shell
@@ -62,7 +63,7 @@ class Installed:
         return self._testbed
 
 
-class _View:
+class _View(ForwardingTestbed):
     def __init__(self, installed: Installed, recipe: BaseRecipe) -> None:
         self._installed, self._recipe = installed, recipe
 
@@ -77,17 +78,5 @@ class _View:
             return environment
         return replace(environment, recipe=self._recipe.environment().recipe)
 
-    def setup_commands(self) -> tuple[str, ...]:
-        return self._inner.setup_commands()
-
-    def test_commands(self, targets: Sequence[str]) -> tuple[str, ...]:
-        return self._inner.test_commands(targets)
-
-    def shell_in(self, tree: Tree, phase: Phase, options: RunOptions = PLAIN) -> Shell:
-        return self._inner.shell_in(tree, phase, options)
-
     def unbuilt_shell_in(self, tree: Tree, phase: Phase) -> Shell:
         return generating_shell(self._inner, tree, phase)
-
-    def run(self, tree: Tree, targets: Sequence[str], phase: Phase, options: RunOptions = PLAIN) -> Run:
-        return self._inner.run(tree, targets, phase, options)

@@ -13,6 +13,7 @@ from grading.core.results import Environment, Run, Status
 from grading.languages.common.recipe import BaseRecipe
 from grading.languages.common.service_signs import with_limits_told
 from grading.languages.common.services import service_notices
+from grading.languages.forwarding import ForwardingTestbed
 from grading.languages.interface import PLAIN, Ecosystem, RunOptions, Testbed, WorkArea
 from grading.runs.generation import generating_shell
 from grading.runs.installed import Installed
@@ -87,30 +88,18 @@ class _KillWatch(Relay):
                 raise _InstallKilled
 
 
-class _RepeatingTestbed:
+class _RepeatingTestbed(ForwardingTestbed):
     def __init__(self, installed: Installed, recipe: BaseRecipe, log: _KillWatch) -> None:
         self.installed, self._recipe, self._log = installed, recipe, log
-        self._testbed = installed.testbed_for(recipe)
+        super().__init__(installed.testbed_for(recipe))
         # Where the code is known to end its own process, so that its next run needs no repeat.
         self._own_places: set[Hashable] = set()
 
     def under(self, recipe: BaseRecipe) -> "_RepeatingTestbed":
         return _RepeatingTestbed(self.installed, recipe, self._log)
 
-    @property
-    def environment(self) -> Environment:
-        return self._testbed.environment
-
-    def setup_commands(self) -> tuple[str, ...]:
-        lines = self._testbed.setup_commands()
-        # A row that came from a release has them already.
-        return (*lines, *(line for line in service_notices(self._recipe.services) if line not in lines))
-
-    def test_commands(self, targets: Sequence[str]) -> tuple[str, ...]:
-        return self._testbed.test_commands(targets)
-
-    def shell_in(self, tree: Tree, phase: Phase, options: RunOptions = PLAIN) -> Shell:
-        return self._testbed.shell_in(tree, phase, options)
+    def _added_setup(self) -> Iterable[str]:
+        return service_notices(self._recipe.services)
 
     def unbuilt_shell_in(self, tree: Tree, phase: Phase) -> Shell:
         return generating_shell(self.installed.following(self._recipe), tree, phase)
@@ -120,7 +109,7 @@ class _RepeatingTestbed:
         whole: list[Run] = []
         while len(killed) < MOST_KILLS:
             started, self._log.ended = time.monotonic(), []
-            run = with_limits_told(self._testbed.run(tree, targets, phase, options), self._recipe.services)
+            run = with_limits_told(self._inner.run(tree, targets, phase, options), self._recipe.services)
             if place := _place_of_kill(run, self._log.ended):
                 killed.append((place, run))
                 alike = [each for where, each in killed if where == place]

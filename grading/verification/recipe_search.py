@@ -41,8 +41,6 @@ class RecipeSearch:
         # The tries that the next recipe builds on.
         self._line: list[Try] = []
         self._own_commands = OwnCommands(ecosystem, patched)
-        # The recipes that came from the project's own commands, each with the try that it builds on.
-        self._own: list[tuple[Settings, Try]] = []
         # What the rules alone propose first.
         self.plain: Settings = {}
 
@@ -53,7 +51,7 @@ class RecipeSearch:
 
         With `lasting`, that is not before the row's last search, which may then use these trials again.
         """
-        environment = self._first()
+        environment, base = self._first(), None
         while environment:
             one = self.experience.recall(environment.recipe, targets)
             if one:
@@ -61,12 +59,12 @@ class RecipeSearch:
             one = one or self._try(environment, targets, config, folders)
             if isinstance(one.failure, InstallFailed) or (one.trial and lasting):
                 self.experience.keep(one, targets)
-            self._add(one)
+            self._add(replace(one, base=base))
             if not (setback := one.setback):
                 break
             if self.saved and self.saved.learned and setback.severe and len(self._tries) == 1:
                 raise Blocked(Reason.INSTALL_FAILED, "The recipe that worked before does not suit this row.")
-            environment = self._next(targets)
+            environment, base = self._next(targets)
         if self._own and self.experience.own_changes is None and not (self.saved and self.saved.learned):
             self.experience.own_changes = self._own_changes()
         return self._outcome()
@@ -105,26 +103,30 @@ class RecipeSearch:
         # A toolchain that cannot be had says nothing about the project.
         if not (one.trial or isinstance(one.failure, InstallFailed)):
             return
-        base = next((base for recipe, base in self._own if recipe == one.recipe), None)
         # What the project's commands did not improve is not built on.
-        if not base or not one.setback or one.is_further_than(base):
+        if not one.base or not one.setback or one.is_further_than(one.base):
             if self._line:
                 self.experience.compare(self._line[-1], one)
             self._line.append(one)
 
-    def _next(self, targets: Sequence[str]) -> Environment | None:
+    @property
+    def _own(self) -> list[Try]:
+        return [one for one in self._tries if one.base]
+
+    def _next(self, targets: Sequence[str]) -> tuple[Environment | None, Try | None]:
+        """With the try that it builds on, if it comes from the project's own commands."""
         by_rules = len(self._tries) - len(self._own)
         environment, objection = self._remedy(targets) if by_rules < MOST_TRIES else (None, "")
         # What the project is known to do is likelier to help than other versions are.
         is_guess = not environment or _only_guesses(self._line[-1], environment.recipe)
-        if is_guess and (own := self._as_the_project_does()):
-            return own
+        if is_guess and (own := self._as_the_project_does(base := self._furthest())):
+            return own, base
         if environment:
             changes = difference(self._line[-1].recipe, environment.recipe)
             self.log.note(Phase.SETUP, f"Change the recipe for try {len(self._tries) + 1}", as_toml(changes))
         elif objection:
             self.log.note(Phase.SETUP, "Try no further recipe", objection)
-        return environment
+        return environment, None
 
     def _remedy(self, targets: Sequence[str]) -> tuple[Environment | None, str]:
         """The language's best remedy that can touch the error, or else why the last one cannot."""
@@ -137,8 +139,7 @@ class RecipeSearch:
                     return environment, ""
         return None, objection
 
-    def _as_the_project_does(self) -> Environment | None:
-        base = self._furthest()
+    def _as_the_project_does(self, base: Try) -> Environment | None:
         if len(self._own) >= MOST_OWN_TRIES or base.lack is Lack.DOCKER or self.patched.task.env_setup_cmds:
             return None
         known = self.experience.own_changes
@@ -146,7 +147,6 @@ class RecipeSearch:
         again = [Proposal("the first search", changed(base.recipe, known or {}))]
         for proposal in self._own_commands.proposals(base) if known is None else again:
             if environment := self._if_new(replace(base.environment, recipe=proposal.recipe)):
-                self._own.append((environment.recipe, base))
                 title = f"Change the recipe for try {len(self._tries) + 1}, after {proposal.source}"
                 self.log.note(Phase.SETUP, title, as_toml(difference(base.recipe, environment.recipe)))
                 return environment
@@ -154,9 +154,8 @@ class RecipeSearch:
 
     def _own_changes(self) -> Settings:
         """From before the first of the project's changes that helped, to after the last."""
-        kept = [one.recipe for one in self._line]
-        helped = [(recipe, base) for recipe, base in self._own if recipe in kept]
-        return difference(helped[0][1].recipe, helped[-1][0]) if helped else {}
+        helped = [(one.base.recipe, one.recipe) for one in self._line if one.base]
+        return difference(helped[0][0], helped[-1][1]) if helped else {}
 
     def _if_new(self, environment: Environment) -> Environment | None:
         if self.saved and not self.saved.learned:
@@ -213,8 +212,7 @@ class RecipeSearch:
         return furthest
 
     def _last_by_rules(self) -> Try:
-        own = [recipe for recipe, _ in self._own]
-        return next(one for one in reversed(self._tries) if one.recipe not in own)
+        return next(one for one in reversed(self._tries) if not one.base)
 
     def _outcome(self) -> Trial:
         if not self._line:

@@ -55,6 +55,8 @@ class Try:
     # The titles of the set-up's steps that succeeded, and of the last that did not.
     passed: frozenset[str] = frozenset()
     stopped_at: str = ""
+    # For a recipe that came from the project's own commands, the try that it builds on.
+    base: "Try | None" = None
 
     @property
     def recipe(self) -> Settings:

@@ -15,6 +15,7 @@ from grading.languages.command.tally import Tally
 from grading.languages.common.patience import Patience
 from grading.languages.common.placeholders import FILE, placeholders
 from grading.languages.common.recipe import BaseRecipe
+from grading.languages.forwarding import ForwardingTestbed
 from grading.languages.interface import PLAIN, Ecosystem, InstallFailed, RunOptions, Testbed, WorkArea
 from grading.workspace.git.tree import Tree
 from grading.workspace.sandbox.shell import Shell
@@ -22,11 +23,12 @@ from grading.workspace.sandbox.shell import Shell
 RUNNER = "run_command"
 
 
-class CommandTestbed:
+class CommandTestbed(ForwardingTestbed):
     def __init__(
         self, inner: Testbed, ecosystem: Ecosystem, recipe: BaseRecipe, reference: Tree, area: WorkArea
     ) -> None:
-        self._inner, self._ecosystem, self._recipe, self._reference = inner, ecosystem, recipe, reference
+        super().__init__(inner)
+        self._ecosystem, self._recipe, self._reference = ecosystem, recipe, reference
         self._config = area.config
         self._patience = Patience(area.config)
         self._launcher = Launcher(recipe, area.folder / "command-reports", self._patience)
@@ -41,16 +43,10 @@ class CommandTestbed:
     def environment(self) -> Environment:
         return replace(self._inner.environment, runner=RUNNER)
 
-    def setup_commands(self) -> tuple[str, ...]:
-        return self._inner.setup_commands()
-
     def test_commands(self, targets: Sequence[str]) -> tuple[str, ...]:
         paths = list(dict.fromkeys(map(self._path, targets)))
         groups = [[path] for path in paths] if self._one_by_one else [paths]
         return tuple(published_line(self._recipe, group, self._shell) for group in groups)
-
-    def shell_in(self, tree: Tree, phase: Phase, options: RunOptions = PLAIN) -> Shell:
-        return self._inner.shell_in(tree, phase, options)
 
     def run(self, tree: Tree, targets: Sequence[str], phase: Phase, options: RunOptions = PLAIN) -> Run:
         self._patience.begin(tree, targets, sound=options.sound)

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 LONGEST = 240
 # How the C library, Rust, curl and git say that there is no network. Any language may pass it on.
@@ -104,6 +105,7 @@ def gist(output: str) -> str:
     return _PARTICULARS.sub("#", _telling(output))
 
 
+@lru_cache(maxsize=128)
 def _telling(output: str) -> str:
     lines = _lines(output)
     plain = [line for line in lines if not _NOISE.search(line)]
