@@ -11,7 +11,7 @@ from grading.core.log import Phase
 from grading.languages.common.reports import report_text
 from grading.languages.interface import InstallFailed
 from grading.languages.java.compiled import Compiled
-from grading.languages.java.installer import BuildTool, Installer, install
+from grading.languages.java.installer import BuildTool, Installer, install, pins
 from grading.languages.java.report import tests_do_not_compile
 from grading.workspace.cache.holds import generation, hold
 from grading.workspace.disk.scratch import remove_tree
@@ -73,6 +73,8 @@ def download(
     found = report_text(kept / "lock")
     if lock and (drift := sorted(set(found.splitlines()) - set(lock.splitlines()))):
         area.log.note(Phase.SETUP, "These dependencies are not in the stored lock", "\n".join(drift))
+    if installer.recipe.tool == "maven" and (stand_ins := pins(found)):
+        area.log.note(Phase.SETUP, "These releases stand in for versions that the build names", stand_ins)
     return Downloads(store, kept, found)
 
 

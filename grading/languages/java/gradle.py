@@ -12,7 +12,7 @@ from grading.languages.interface import InstallFailed
 from grading.languages.java.gradle_distribution import find_gradle
 from grading.languages.java.gradle_files import jvm_options, wrapper_version
 from grading.languages.java.homes import fresh_home, keep_home
-from grading.languages.java.installer import QUICK_START, Installer, install, with_host_options
+from grading.languages.java.installer import QUICK_START, Installer, install, pins, with_host_options
 from grading.languages.java.launchers import with_variables
 from grading.languages.java.stuck_tests import Omission
 from grading.languages.java.targets import class_name
@@ -50,7 +50,7 @@ class Gradle:
 
     def download(self, tree: Tree, shell: Shell, store: Path, kept: Path, lock: str) -> list[str]:
         roots = "\n".join(str(self._installer.worktree.path / root) for root in self._recipe.test_roots)
-        shell = self._reporting(shell, PATCHBENCH_TEST_ROOTS=roots, PATCHBENCH_PINS=_pins(lock))
+        shell = self._reporting(shell, PATCHBENCH_TEST_ROOTS=roots, PATCHBENCH_PINS=pins(lock))
         argv = ["gradle", *self._recipe.options, ":patchbenchDownload", *self._private()]
         install(shell, "Download and build", argv)
         tasks = report_text(self._output / "tasks.txt")
@@ -79,7 +79,7 @@ class Gradle:
     def offline(self, tree: Tree, store: Path, kept: Path) -> tuple[Shell, list[str]]:
         home = fresh_home(kept, self._installer.area)
         shell = self._shell(home.path)
-        env = {**shell.env, "GRADLE_OPTS": QUICK_START, "PATCHBENCH_PINS": _pins(report_text(kept / "lock"))}
+        env = {**shell.env, "GRADLE_OPTS": QUICK_START, "PATCHBENCH_PINS": pins(report_text(kept / "lock"))}
         return replace(shell, layers=[home], env=env), ["gradle", "--offline", *self._private()]
 
     def prepare_test(
@@ -113,7 +113,3 @@ class Gradle:
         if numbers(self.toolchain.version) < (4, 7):
             options = ["--no-daemon"]
         return [*options, f"-Dorg.gradle.jvmargs={self._jvm_options}", "--init-script", str(self._script)]
-
-
-def _pins(lock: str) -> str:
-    return "\n".join(line for line in lock.splitlines() if line.count(" -> ") == 1)

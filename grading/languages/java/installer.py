@@ -105,6 +105,11 @@ def install(shell: Shell, title: str, argv: Sequence[str | Path]) -> str:
     return entry.output
 
 
+def pins(lock: str) -> str:
+    """The lines that say which version was taken for the one that a build names."""
+    return "\n".join(line for line in lock.splitlines() if line.count(" -> ") == 1 and line.isprintable())
+
+
 def with_host_options(variable: str, options: str) -> dict[str, str]:
     """For downloads only: the host's options are how Java is told of a proxy."""
     return {variable: f"{options} {os.environ.get(variable, '')}".strip()}

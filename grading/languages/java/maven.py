@@ -11,7 +11,7 @@ from grading.languages.common.paths import is_inside
 from grading.languages.common.reports import find_reports, report_text
 from grading.languages.java import maven_settings, poms
 from grading.languages.java.checks import NEVER_NEEDED
-from grading.languages.java.installer import QUICK_START, Installer, install, with_host_options
+from grading.languages.java.installer import QUICK_START, Installer, install, pins, with_host_options
 from grading.languages.java.launchers import with_variables
 from grading.languages.java.maven_extension import compiled_extension
 from grading.languages.java.maven_runners import runs_under_failsafe, runs_under_scalatest
@@ -48,6 +48,8 @@ class Maven:
         (self._settings / "toolchains.xml").write_bytes(maven_settings.toolchains(installer.jdks))
         self._extension = None if self._recipe.plain_maven else compiled_extension(installer, self.toolchain)
         self.reuses_classes = self._extension is not None
+        # Those of every state so far, also of one whose tests did not compile.
+        self._pins: set[str] = set()
 
     def online_shell(self, store: Path) -> Shell:
         # Stated commands know nothing of the store, and the launcher splits MAVEN_OPTS at spaces.
@@ -61,12 +63,23 @@ class Maven:
         remove_tree(listing.parent)
         argv = [*self._command(tree, self._recipe.test_roots), *self._private(store)]
         argv += [*self._selection(tree, self._sample_tests(tree), "#noSuchTest"), *_IGNORE_FAILURES]
+        # Or else Maven repeats what it once failed to find, without asking again.
+        argv += ["--update-snapshots"]
         argv += ["-Dorg.slf4j.simpleLogger.log.org.apache.maven.cli.transfer.Slf4jMavenTransferListener=warn"]
         shell = self._extended(shell, tree, self._recipe.test_roots)
         shell = with_variables(shell, PATCHBENCH_OWN_COMMAND="1", PATCHBENCH_LISTING=str(listing))
         shell = self._installer.in_project(replace(shell, writable=[*shell.writable, listing.parent]))
-        install(shell, "Download and build", [*argv, self._recipe.phase])
-        return report_text(listing).splitlines()
+        self._pins.update(pins(lock).splitlines())
+        shell = with_variables(shell, PATCHBENCH_PINS="\n".join(sorted(self._pins)))
+        chosen = listing.with_name("stand-ins.txt")
+        if not lock:
+            own = "\n".join(poms.own_artifacts(tree))
+            shell = with_variables(shell, PATCHBENCH_STAND_INS=str(chosen), PATCHBENCH_OWN_ARTIFACTS=own)
+        try:
+            install(shell, "Download and build", [*argv, self._recipe.phase])
+        finally:
+            self._pins.update(pins(report_text(chosen)).splitlines())
+        return [*report_text(listing).splitlines(), *self._pins]
 
     def keep(self, store: Path, kept: Path) -> None:
         """A release never changes, so runs read the store itself."""
@@ -78,7 +91,10 @@ class Maven:
         return [*self._command(tree, targets), *self._selection(tree, targets), self._recipe.phase]
 
     def offline(self, tree: Tree, store: Path, kept: Path) -> tuple[Shell, list[str]]:
-        env = {"MAVEN_OPTS": _quick_start(tree, self._recipe)}
+        env = {
+            "MAVEN_OPTS": _quick_start(tree, self._recipe),
+            "PATCHBENCH_PINS": pins(report_text(kept / "lock")),
+        }
         shell = self._installer.shell([self.toolchain], env, readable=[store, self._settings])
         settings = ["--settings", str(self._settings / "settings.xml")]
         argv = ["mvn", *self._private(store), *settings, *_OFFLINE]

@@ -24,9 +24,11 @@ _ESSENTIAL = ("compiler", "surefire", "failsafe", "resources")
 _OUR_EXTENSION = re.compile(
     r"patchbench\.maven|PatchBench's extension|test-classes|:tests:|jacoco|main class [@$]\{"
 )
+# The snapshot itself may still be there, with what the release lacks.
+_RELEASE_FALLS_SHORT = re.compile(r"stands in for \S+-SNAPSHOT\n[\s\S]*COMPILATION ERROR")
 _NEEDS_JARS = re.compile(
     r"has not been packaged yet|MDEP-(98|187)|Failed to parse plugin descriptor"
-    r"|(Could not (find|resolve|transfer)|Failure to find) .*:(jar|test-jar|zip|war):[\w.:-]*SNAPSHOT"
+    r"|(artifact|Failure to find|resolved:) [\w.-]+:[\w.-]+:(jar|test-jar|zip|war):[\w.:-]*SNAPSHOT"
 )
 
 
@@ -50,7 +52,7 @@ def for_maven(tree: Tree, recipe: Recipe, evidence: str) -> Iterator[Recipe]:
     if modules or _NEEDS_JARS.search(evidence):
         phase = "package" if recipe.phase == "test" else recipe.phase
         yield replace(recipe, phase=phase, options=extended(recipe.options, modules))
-    if _OUR_EXTENSION.search(build_failure(evidence)):
+    if _OUR_EXTENSION.search(build_failure(evidence)) or _RELEASE_FALLS_SHORT.search(evidence):
         yield replace(recipe, plain_maven=True)
 
 

@@ -70,6 +70,13 @@ def reactor(tree: Tree, project: str, *, all_profiles: bool = False) -> dict[str
     return found
 
 
+def own_artifacts(tree: Tree) -> list[str]:
+    """A pattern for the name of each artifact that a POM makes, whether or not a build includes it."""
+    folders = (posixpath.dirname(path) for path in tree.paths() if posixpath.basename(path) == "pom.xml")
+    names = {pom.xml.findtext("artifactId", "").strip() for one in folders if (pom := read_pom(tree, one))}
+    return sorted(".*".join(map(re.escape, re.split(r"\$\{[^}]*\}", name))) for name in names)
+
+
 def project_of(tree: Tree, module: str) -> str:
     """The outermost build that includes the module."""
     outermost_first = reversed(list(upwards(module)))

@@ -6,6 +6,17 @@
       <implementation>patchbench.maven.Plugins</implementation>
     </component>
     <component>
+      <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
+      <role-hint>patchbench-stand-ins</role-hint>
+      <implementation>patchbench.maven.StandIns</implementation>
+      <requirements>
+        <requirement>
+          <role>org.eclipse.aether.RepositorySystem</role>
+          <field-name>system</field-name>
+        </requirement>
+      </requirements>
+    </component>
+    <component>
       <role>org.apache.maven.execution.ProjectExecutionListener</role>
       <role-hint>patchbench</role-hint>
       <implementation>patchbench.maven.Plans</implementation>

@@ -1,14 +1,17 @@
 """Real builds that resist being driven, and what they need not compile twice."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from grading.core.log import Phase
 from grading.core.results import Status
 from grading.core.task import SourceFile
+from grading.languages.interface import InstallFailed, WorkArea
+from grading.languages.java.ecosystem import Java
 from grading.workspace.toolchains.model import ToolKind
-from tests.grading.languages.java.projects import TESTS, Project, dependencies, maven_modules, set_up
+from tests.grading.languages.java.projects import TESTS, Project, dependencies, maven_modules, pom, set_up
 
 pytestmark = pytest.mark.runners
 
@@ -82,6 +85,52 @@ def test_maven_overrules_a_pom_and_compiles_only_what_has_changed(need, tmp_path
         Phase.ANSWER, "Type", ["./mvnw", "test-compile"]
     )
     assert (typed.exit_code, "Compiling" in typed.output) == (0, False), typed.output
+
+
+def test_releases_stand_in_for_what_no_registry_holds_and_the_lock_keeps_them(need, tmp_path):
+    need(ToolKind.JDK, ToolKind.MAVEN)
+    parent = """<parent><groupId>org.sonatype.oss</groupId><artifactId>oss-parent</artifactId>
+        <version>9-SNAPSHOT</version></parent>"""
+    bom = dependencies("org.junit:junit-bom:5.9.9-SNAPSHOT").replace(
+        "</version>", "</version><type>pom</type><scope>import</scope>"
+    )
+    root = f"{parent}<properties>{LEVEL}</properties><dependencyManagement>{bom}</dependencyManagement>"
+    libraries = dependencies(
+        "acme:core:1-SNAPSHOT", "org.hamcrest:hamcrest-core:1.3-SNAPSHOT", "junit:junit:4.12.9"
+    )
+    files = maven_modules(
+        root + build(plugin("maven-surefire-plugin", "3.2.5-SNAPSHOT")),
+        libraries.replace("4.12.9</version>", "4.12.9</version><scope>test</scope>"),
+    )
+    project = Project(tmp_path, files | {LIMIT: limit(1)}, tests={TESTS: CALC_TEST})
+    testbed, patched, targets = set_up(project, tmp_path)
+
+    lock = testbed.environment.lock
+    assert [line for line in lock.splitlines() if " -> " in line] == [
+        "junit:junit:4.12.9 -> 4.12",
+        "org.apache.maven.plugins:maven-surefire-plugin:3.2.5-SNAPSHOT -> 3.2.5",
+        "org.hamcrest:hamcrest-core:1.3-SNAPSHOT -> 1.3",
+        "org.junit:junit-bom:5.9.9-SNAPSHOT -> 5.9.3",
+        "org.sonatype.oss:oss-parent:9-SNAPSHOT -> 9",
+    ]
+    assert any("stand in" in entry.title for entry in project.log.entries)
+
+    stored = replace(testbed.environment, lock=lock.replace("-> 4.12", "-> 4.11"))
+    (tmp_path / "later").mkdir()
+    area = WorkArea(project.config, project.log, tmp_path / "later")
+    later = Java().build(stored, (patched.buggy, patched.fixed), area)
+    before = later.run(patched.buggy, targets, Phase.BEFORE_1)
+    assert later.environment.lock == stored.lock
+    assert before.statuses == {SUM: Status.FAILED, BOUND: Status.PASSED}, project.output
+
+
+def test_no_release_stands_in_for_the_repositorys_own_code(need, tmp_path):
+    need(ToolKind.JDK, ToolKind.MAVEN)
+    parent = "<parent><groupId>org.sonatype.oss</groupId><artifactId>oss-parent</artifactId>"
+    files = maven_modules(f"{parent}<version>9-SNAPSHOT</version></parent>")
+    project = Project(tmp_path, files | {"apart/pom.xml": pom("oss-${kind}")}, tests={TESTS: CALC_TEST})
+    with pytest.raises(InstallFailed, match="Non-resolvable parent"):
+        set_up(project, tmp_path)
 
 
 def test_failsafe_runs_an_integration_test_with_its_own_settings(need, tmp_path):

@@ -84,6 +84,8 @@ def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
             ["exec@add-hooks"],
         ),
         ("Caused by: x.Error\n    at patchbench.maven.Plans.run (Plans.java:1)", "plain_maven", True),
+        ("Release 1 stands in for a:b:2-SNAPSHOT\n[ERROR] COMPILATION ERROR", "plain_maven", True),
+        ("Could not find artifact acme:core_2.13:jar:tests:1-SNAPSHOT", "phase", "package"),
     ],
 )
 def test_a_known_failure_gets_its_remedy(tmp_path, evidence, key, value):
@@ -115,6 +117,7 @@ def test_nothing_more_is_tried_for_a_missing_artifact_or_one_failing_test(tmp_pa
     "evidence",
     [
         "java.net.UnknownHostException: example.invalid",
+        "Could not resolve dependencies for project a:app:jar:1-SNAPSHOT\nCould not find artifact a:b:jar:1",
         "Failed to execute goal org.codehaus.mojo:exec-maven-plugin:3.1.0:exec (generate): Exit value: 2",
     ],
 )
