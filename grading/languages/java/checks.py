@@ -37,6 +37,7 @@ NEVER_NEEDED = (
     *_SWITCHES,
     *("clirr", "cobertura", "coveralls", "detekt", "dokka", "editorconfig", "git-build-hook"),
     *("githook", "invoker", "java-formatter", "ktlint", "pitest", "sonar", "tidy", "xml-format"),
+    *("bnd-baseline", "dependency-scope", "jdeprscan", "rewrite", "spdx", "whitespace"),
     *("dependency:analyze", "dependency:analyze-only", "dependency:analyze-duplicate", "dependency:tree"),
     *("site:attach-descriptor", "versions:display-dependency-updates", "versions:display-plugin-updates"),
 )

@@ -9,6 +9,7 @@ from grading.languages.java.poms import upwards
 from grading.workspace.git.tree import Tree
 
 WRAPPER = "gradle/wrapper/gradle-wrapper.properties"
+_DAEMON = "gradle/gradle-daemon-jvm.properties"
 # The major version in common use from each year on.
 _MAJOR_SINCE = {2026: "9", 2023: "8", 2021: "7", 2020: "6", 0: "5"}
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
@@ -19,6 +20,11 @@ LANGUAGE_LEVEL = re.compile(
     r"(?:JavaVersion\.)?(?:VERSION_|toVersion\(['\"]?)?(\d[\d._]*)"
 )
 TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\(['\"]?(\d+)")
+_VENDOR = re.compile(
+    rb"^[ \t]*(?:toolchainVendor[ \t]*=.*"
+    rb"|vendor(?: *= *JvmVendorSpec\.\w+|\.set\(JvmVendorSpec\.\w+\)))(?=\s*$)",
+    re.MULTILINE,
+)
 
 
 def project_of(tree: Tree, path: str) -> str | None:
@@ -34,6 +40,22 @@ def wrapper_version(tree: Tree, project: str) -> str:
     settings = tree.text(posixpath.join(project, WRAPPER)) or ""
     found = re.search(r"^\s*distributionUrl.*gradle-(\d+(?:\.\d+)+)", settings, re.MULTILINE)
     return found[1] if found else ""
+
+
+def daemon_jdk(tree: Tree, project: str) -> int | None:
+    """Gradle runs on no other."""
+    settings = tree.text(posixpath.join(project, _DAEMON)) or ""
+    found = re.search(r"^toolchainVersion *= *([1-9]\d)\s*$", settings, re.MULTILINE)
+    return int(found[1]) if found else None
+
+
+def may_name_a_vendor(path: str) -> bool:
+    return path.endswith((".gradle", ".gradle.kts", _DAEMON))
+
+
+def without_vendor(script: bytes) -> bytes:
+    """Gradle may download no JDK, and would refuse ours for its maker."""
+    return _VENDOR.sub(b"", script)
 
 
 def jvm_options(tree: Tree, project: str) -> str:

@@ -1,7 +1,7 @@
 """The checkout and toolchains in which a build tool runs, and what such a tool must offer."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +11,7 @@ from grading.languages.common.reports import read_report
 from grading.languages.common.worktree import Worktree, replace_file
 from grading.languages.interface import WorkArea, require_success
 from grading.languages.java.checks import without_error_prone
+from grading.languages.java.gradle_files import may_name_a_vendor, without_vendor
 from grading.languages.java.recipe import Recipe
 from grading.languages.java.stuck_tests import Omission
 from grading.workspace.git.tree import Tree
@@ -88,15 +89,20 @@ class Installer:
 
     def check_out(self, tree: Tree) -> None:
         self.worktree.check_out(tree)
-        if not self.recipe.error_prone:
-            for path in (path for path in tree.paths() if path.rpartition("/")[2] == "pom.xml"):
-                content = read_report(file := self.worktree.path / path)
-                if (quicker := without_error_prone(content)) != content:
-                    replace_file(file, quicker)
+        for path in tree.paths():
+            if path.rpartition("/")[2] == "pom.xml" and not self.recipe.error_prone:
+                self._edit(path, without_error_prone)
+            elif self.recipe.tool == "gradle" and may_name_a_vendor(path):
+                self._edit(path, without_vendor)
 
     def in_project(self, shell: Shell) -> Shell:
         folder = self.worktree.path / self.recipe.project
         return replace(shell, cwd=folder) if folder.is_dir() and folder.resolve() == folder else shell
+
+    def _edit(self, path: str, change: Callable[[bytes], bytes]) -> None:
+        content = read_report(file := self.worktree.path / path)
+        if (changed := change(content)) != content:
+            replace_file(file, changed)
 
 
 def install(shell: Shell, title: str, argv: Sequence[str | Path]) -> str:

@@ -161,8 +161,10 @@ class Maven:
 
     def _private(self, store: Path) -> list[str]:
         words = [f"-Dmaven.repo.local={store}", "--toolchains", str(self._settings / "toolchains.xml")]
-        # A project's own build cache would take a run's results from another's.
-        words.append("-Dmaven.build.cache.enabled=false")
+        # A project's own build cache would take a run's results from another's. Develocity also uploads.
+        words += [
+            f"-D{name}.enabled=false" for name in ("maven.build.cache", "develocity", "gradle.enterprise")
+        ]
         return [*words, *([f"-Dmaven.ext.class.path={self._extension}"] if self._extension else [])]
 
     def _sample_tests(self, tree: Tree) -> list[str]:

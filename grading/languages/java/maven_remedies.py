@@ -46,6 +46,9 @@ def for_maven(tree: Tree, recipe: Recipe, evidence: str) -> Iterator[Recipe]:
         if (name := short_name(plugin)) not in _ESSENTIAL and CHORE.search(f"{name} {goal} {execution}")
     ]
     yield replace(recipe, left_out_plugins=extended(recipe.left_out_plugins, chores))
+    if any(short_name(plugin) == "toolchains" for plugin, _, _ in steps):
+        # It wants one vendor's JDK, or to download its own. The recipe's JDK then builds everything.
+        yield replace(recipe, left_out_plugins=extended(recipe.left_out_plugins, ["toolchains"]))
     if re.search(r"requires Maven version|NoSuchMethodError.*org\.(apache\.maven|eclipse\.aether)", evidence):
         yield replace(recipe, tool_version="3.9")
     modules = _missing_modules(tree, recipe, evidence)

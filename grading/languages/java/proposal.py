@@ -68,6 +68,8 @@ def jdk_span(tree: Tree, recipe: Recipe) -> Span:
     text = gradle_files.scripts(tree, recipe.test_roots)
     gradle = recipe.tool_version or gradle_files.wrapper_version(tree, recipe.project)
     possible = span(feature_versions(gradle_files.LANGUAGE_LEVEL.findall(text)), (), gradle)
+    if daemon := gradle_files.daemon_jdk(tree, recipe.project):
+        return Span(daemon, daemon)
     # Running Gradle on the toolchain's own version saves fetching a second JDK.
     toolchains = set(feature_versions(gradle_files.TOOLCHAIN.findall(text))) & set(possible.long_term())
     return Span(max(toolchains), max(toolchains)) if toolchains else possible
@@ -81,7 +83,7 @@ def _maven(tree: Tree, roots: list[str], own: list[str]) -> Recipe | None:
     built = poms.reactor(tree, project)
     roots = [roots[0], *(root for root in roots[1:] if poms.module_of(tree, root) in built)]
     wrapper = tree.text(posixpath.join(project, ".mvn/wrapper/maven-wrapper.properties")) or ""
-    version = re.search(r"apache-maven-(3\.(?:9|\d\d))\.", wrapper)
+    version = re.search(r"apache-maven-(?:(3\.(?:9|\d\d))|4)\.", wrapper)
     in_use = [pom for lineage in _lineages(tree, roots) for pom in lineage]
     switched_off = [
         name for name in _SKIPS_TESTS if poms.value_of(name, poms.lineage(tree, module)) == "true"
@@ -90,8 +92,8 @@ def _maven(tree: Tree, roots: list[str], own: list[str]) -> Recipe | None:
     needs_failsafe = any(failsafe_options(tree, path) == () for path in own)
     return Recipe(
         tool="maven",
-        # Maven 3.8 builds what earlier wrappers did.
-        tool_version=version[1] if version else "",
+        # Maven 3.8 builds what earlier wrappers did, and 3.9 comes nearest to 4.
+        tool_version=(version[1] or "3.9") if version else "",
         project=project,
         test_roots=tuple(roots),
         phase="verify" if needs_failsafe else "test",

@@ -29,7 +29,8 @@ _JDK_TOO_NEW = re.compile(
     r"|not supported by the current version of Byte Buddy|Could not determine java version"
 )
 _TOOLCHAIN = re.compile(
-    r"languageVersion=(\d+)|(?:toolchain definitions|[Nn]o toolchain)[\s\S]{0,200}?version='[\[(]?([\d.]+)"
+    r"languageVersion=(\d+)"
+    r"|(?:toolchain definitions|(?:[Nn]o|any configured) toolchain)[\s\S]{0,200}?version='?[\[(]?([\d.]+)"
 )
 _NO_TAG = re.compile(
     r"(?i)No names found|No (annotated )?tags? (can describe|found)|cannot describe anything"

@@ -7,6 +7,7 @@ from grading.core.errors import Blocked
 from grading.languages.interface import Setback
 from grading.languages.java import ecosystem
 from grading.languages.java.ecosystem import Java
+from grading.languages.java.gradle_files import without_vendor
 from grading.languages.java.recipe import Recipe
 from grading.languages.java.targets import MOST_CLASSES
 from tests.grading.languages.java.projects import TESTS, Project, maven_modules, pom
@@ -51,11 +52,30 @@ CI = {".github/workflows/ci.yml": "jobs: {test: {strategy: {matrix: {java: [8, 1
         (gradle("9.1.0"), (), "17"),
         (gradle("8.7", "languageVersion = JavaLanguageVersion.of(21)") | CI, (), "21"),
         (gradle("8.7", "sourceCompatibility = JavaVersion.VERSION_11"), (), "11"),
+        (gradle("9.1.0") | {"gradle/gradle-daemon-jvm.properties": "toolchainVersion=21\n"} | CI, (), "21"),
         ({"pom.xml": "not XML"}, (), "8"),
     ],
 )
 def test_the_jdk_suits_the_levels_the_wrapper_and_ci(tmp_path, files, hints, jdk):
     assert Java().propose(patched_of(tmp_path, files, command_hints=hints), []).recipe["jdk"] == jdk
+
+
+@pytest.mark.parametrize(
+    ("script", "left"),
+    [
+        (b"toolchain {\n  vendor = JvmVendorSpec.AZUL\n}", b"toolchain {\n\n}"),
+        (b"vendor.set(JvmVendorSpec.ADOPTIUM)\r\nnext()", b"\r\nnext()"),
+        (b"toolchainVendor=AZUL\ntoolchainVersion=21", b"\ntoolchainVersion=21"),
+        (b"vendor = 'Acme'", b"vendor = 'Acme'"),
+    ],
+)
+def test_gradle_takes_any_vendors_jdk(script, left):
+    assert without_vendor(script) == left
+
+
+def test_the_newest_maven_3_stands_in_for_a_wrappers_maven_4(tmp_path):
+    wrapper = {".mvn/wrapper/maven-wrapper.properties": "distributionUrl=apache-maven-4.0.0-rc-4-bin.zip"}
+    assert Java().propose(patched_of(tmp_path, level("17") | wrapper), []).recipe["tool_version"] == "3.9"
 
 
 def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
@@ -74,6 +94,12 @@ def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
             "Cannot find matching toolchain definitions for the types:\njdk [ version='1.8' ]",
             "other_jdks",
             ["8"],
+        ),
+        ("specification did not match any configured toolchain: {version=21}", "other_jdks", ["21"]),
+        (
+            "Failed to execute goal org.mvnsearch:toolchains-maven-plugin:4.5.0:toolchain (download) on a",
+            "left_out_plugins",
+            ["toolchains"],
         ),
         ("Artifact has not been packaged yet.", "phase", "package"),
         ("The plugin a:b:1 requires Maven version 3.9.6", "tool_version", "3.9"),
