@@ -20,6 +20,7 @@ from grading.workspace.git.tree import Tree
 
 _OUTPUT = re.compile(r"(^|/)(dist|build|out|umd|bundles?)(/|$)")
 _BUILD_SCRIPTS = ("build", "compile", "bundle", "dist", "prepare", "prepack", "prepublishOnly", "prepublish")
+_CLEANS = re.compile(r"((shx )?(rm|rimraf|del|del-cli|premove) [^\n;&|]*\n?)+")
 _GENERATOR = re.compile(r"(build:)?(generate|codegen|gen)")
 _PROGRAM = re.compile(rf"(?<![\w./@:-])({'|'.join(PROGRAMS)})x?(?= |$)", re.MULTILINE)
 _CONFIGURATION = re.compile(r"(^|/)((jest|vite|babel|tsconfig|webpack|karma|\.babelrc)[^/]*|package\.json)$")
@@ -129,8 +130,10 @@ class Builds:
     def _of_home(self, package: Package) -> _Plan:
         """What its test script builds before the runner starts, or else its build."""
         prelude = self._placed(package, None)
-        builds = any(BUILDS.search(f"{step.line} {step.text}") for _, step in prelude)
-        return prelude if builds else self._of_sibling(package) + prelude
+        # Whatever only cleans is no build, and would remove what one has made.
+        making = [(folder, step) for folder, step in prelude if not _CLEANS.fullmatch(step.text)]
+        builds = any(BUILDS.search(f"{step.line} {step.text}") for _, step in making)
+        return prelude if builds else self._of_sibling(package) + making
 
     def _of_sibling(self, package: Package) -> _Plan:
         if plan := next(filter(None, (self._placed(package, name) for name in _BUILD_SCRIPTS)), None):

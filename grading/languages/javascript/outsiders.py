@@ -78,8 +78,9 @@ def _for_npm(lock: str) -> tuple[str, set[str]]:
 def _places(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, bool]]:
     """Each entry's table and key, and whether it is one of the project's own packages."""
     for key in ("packages", "dependencies"):
-        listing = data.get(key)
-        for place, entry in listing.items() if isinstance(listing, dict) else ():
+        if not isinstance(listing := data.get(key), dict):
+            continue
+        for place, entry in listing.items():
             if isinstance(entry, dict):
                 yield listing, place, key == "packages" and "node_modules/" not in place
                 yield from _places(entry)

@@ -47,6 +47,11 @@ def targets(patched: PatchedTask) -> tuple[str, ...]:
     chosen.update(finder.nearest(_importers(tree, finder.files, exporting)))
     if not chosen:
         chosen = set(finder.nearest(readers(tree, finder.files, patched.test_paths) or finder.hinted()))
+        # These only add to the choice, on which releases rely.
+        if scripted := list(_named_by_scripts(tree, finder.files)):
+            chosen.update(
+                readers(tree, [*finder.files, *scripted], patched.test_paths).intersection(scripted)
+            )
     # What starts such a file may define no test itself.
     exporting = [path for path in chosen if _EXPORTS.search(tree.text(path) or "")]
     starters = set(filter(may_run_tests, tree.paths() if exporting else ())).difference(finder.files)
@@ -77,6 +82,16 @@ def whole_suite(patched: PatchedTask, recipe: Recipe, runners: Collection[str]) 
         and project_of(tree, path).folder == recipe.project
         and (takes_any or any(call.runner.name in runners for call in calls_for(tree, path)[:1]))
     ]
+
+
+def _named_by_scripts(tree: Tree, known: Collection[str]) -> Iterator[str]:
+    """Files that a script hands to a runner, though they leave it to a helper to define the tests."""
+    for path in sorted(set(filter(may_run_tests, tree.paths())).difference(known)):
+        scripts = (line for package in packages_above(tree, path) for line in package.scripts.values())
+        if any(posixpath.basename(path) in line for line in scripts) and any(
+            join_path(call.folder, word) == path for call in calls_for(tree, path) for word in call.patterns
+        ):
+            yield path
 
 
 def _owner_of_snapshot(path: str) -> str:

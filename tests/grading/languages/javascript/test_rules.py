@@ -235,6 +235,18 @@ def test_a_row_that_changes_only_data_runs_its_readers(tmp_path, changed, expect
     assert JavaScript().targets(project(tmp_path, files, tests={changed: "x\n"}).patched) == (expected,)
 
 
+def test_a_reader_of_data_may_be_known_only_from_a_script_that_cleans_and_runs_it(tmp_path):
+    scripts = {"test": "rimraf build && node --test test/run-tests.js", "build": "tsc"}
+    files = {
+        "package.json": manifest(scripts),
+        "test/a.test.js": A_TEST,
+        "test/run-tests.js": "require('../build/add'); require('helper').runAll('./pages');",
+    }
+    row = project(tmp_path, files, tests={"test/pages/new.html": "x\n"})
+    assert JavaScript().targets(row.patched) == ("test/a.test.js", "test/run-tests.js")
+    assert row.recipe.build == ("npm run build",)
+
+
 def test_listed_tests_are_found_by_path_or_title_within_a_bound(tmp_path):
     files = {f"test/{n}.test.js": f"describe('s{n}', () => it('works'))" for n in range(40)}
     row = project(
