@@ -94,9 +94,8 @@ class Installer:
         launcher = ["npx", "--yes", f"--package={manager.package}"] if manager.package else []
         steps = [shlex.join([*layout, *launcher, *self._install_words()]), "npm rebuild || true"]
         steps += ["npx patch-package"] if self._patches_packages() else []
-        edits = [
-            f"printf %s {shlex.quote(text)} > {shlex.quote(path)}" for path, text in self._amended.items()
-        ]
+        files = install_settings(self._tree, self._recipe.project) | self._amended
+        edits = [f"printf %s {shlex.quote(text)} > {shlex.quote(path)}" for path, text in files.items()]
         unlock = [] if self._recipe.use_lock else [shlex.join(["rm", "-f", *self._lock_paths()])]
         return [*edits, *unlock, *(in_folder(self._recipe.project, step) for step in steps)]
 

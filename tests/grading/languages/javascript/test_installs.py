@@ -17,7 +17,6 @@ from grading.languages.interface import WorkArea
 from grading.languages.javascript.ecosystem import JavaScript
 from grading.languages.javascript.locks import with_registry, without_mirror
 from grading.languages.javascript.managers import Manager
-from grading.languages.javascript.settings import install_settings
 from grading.workspace.toolchains.model import ToolKind, numbers
 from tests.grading.languages.javascript.projects import A_TEST, Project, manifest
 
@@ -189,10 +188,11 @@ def test_npm_trusts_its_cache_only_for_days_before_that_was_begun(tmp_path, node
     assert ["--prefer-offline" in command for command in commands] == [True, False]
 
 
-def test_a_least_age_of_releases_gives_way_to_the_commits_day(tmp_path):
-    files = {"package.json": manifest(), ".npmrc": "min-release-age=7\nsave-exact=true\n"}
-    tree = Project(tmp_path, files, tests=TESTS).patched.fixed
-    assert install_settings(tree, "") == {".npmrc": "save-exact=true\n"}
+def test_a_least_age_of_releases_gives_way_to_the_commits_day(tmp_path, node):
+    files = {**node, "package.json": manifest(), ".npmrc": "min-release-age=7\nsave-exact=true\n"}
+    project = Project(tmp_path, files, tests=TESTS)
+    testbed = built(project, project.recipe, [project.patched.fixed], tmp_path / "work")
+    assert testbed.setup_commands()[0] == "printf %s 'save-exact=true\n' > .npmrc"
 
 
 def test_a_lock_is_pointed_from_its_authors_mirror_to_the_registry():
