@@ -195,15 +195,12 @@ class Ecosystem(Protocol):
         """Raise `ValueError` with the cause unless `build` can read this whole recipe."""
         self.recipe_type.read(recipe)
 
-    def propose(self, patched: PatchedTask, setbacks: Sequence[Setback]) -> Environment | None:
-        recipe = self.next_recipe(patched, setbacks) if setbacks else self.first_recipe(patched)
+    def propose(self, patched: PatchedTask) -> Environment | None:
+        recipe = self.first_recipe(patched)
         return recipe.environment() if recipe else None
 
     def first_recipe(self, patched: PatchedTask) -> BaseRecipe | None:
         """What the repository's own files suggest."""
-
-    def next_recipe(self, patched: PatchedTask, setbacks: Sequence[Setback]) -> BaseRecipe | None:
-        return next(self.next_recipes(patched, setbacks), None)
 
     def next_recipes(self, patched: PatchedTask, setbacks: Sequence[Setback]) -> Iterator[BaseRecipe]:
         """The remedies that have not been tried, best first. The caller bounds the tries."""

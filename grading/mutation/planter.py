@@ -53,7 +53,7 @@ class Planter(ExitStack):
         return self._baseline(testbed, targets).try_bug(lambda: testbed.run(buggy, targets, Phase.BEFORE_1))
 
     def _testbed(self, patched: PatchedTask, targets: tuple[str, ...]) -> Testbed:
-        proposal = self._ecosystem.propose(patched, ())
+        proposal = self._ecosystem.propose(patched)
         key = json.dumps(proposal and proposal.recipe, sort_keys=True)
         if key in self._faults:
             raise self._faults[key]

@@ -70,7 +70,7 @@ class RecipeSearch:
         return self._outcome()
 
     def _first(self) -> Environment | None:
-        environment = self.ecosystem.propose(self.patched, ())
+        environment = self.ecosystem.propose(self.patched)
         if environment is None:
             return None
         self.plain = environment.recipe

@@ -36,7 +36,6 @@ def test_an_ecosystem_has_every_part(language):
     assert {name for name in inherited if not name.startswith("_")} <= {
         "check",
         "propose",
-        "next_recipe",
         "next_recipes",
         "path_of",
         "plain_name",

@@ -17,7 +17,7 @@ from tests.grading.runs.rows import Row
 def grader(config, language, files, *, gold, tests, target, toolchain=""):
     """Gives a function from changed files to their grade, once the gold patch is seen to resolve."""
     row = Row(config, language, files, gold=gold, tests=tests)
-    proposal = ecosystem_for(row.task.language).propose(row.states.patched, [])
+    proposal = ecosystem_for(row.task.language).propose(row.states.patched)
     released = ReleasedRow(
         id="calc",
         language=row.task.language,

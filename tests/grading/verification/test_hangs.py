@@ -70,7 +70,7 @@ def test_pytest_goes_on_after_a_hang_on_import_and_after_a_flood(bench):
     config, targets = replace(bench.config, idle_timeout=1, output_limit_gb=0.002), python.targets(patched)
     with scratch_folder(config) as folder:
         area = WorkArea(config, bench.log, folder)
-        testbed = python.build(python.propose(patched, ()), (patched.buggy, patched.fixed), area)
+        testbed = python.build(python.propose(patched), (patched.buggy, patched.fixed), area)
         assert not testbed.run(patched.fixed, targets, Phase.AFTER_1, SOUND).hung
         run = testbed.run(patched.buggy, targets, Phase.BEFORE_1)
     assert (run.statuses, list(run.broken)) == ({SUM: Status.ERROR, ZERO: Status.PASSED}, ["tests/test_a.py"])

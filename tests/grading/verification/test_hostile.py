@@ -79,7 +79,7 @@ def test_a_runaway_answer_fails_unless_the_gold_patch_runs_away_too(bench, gold,
         gold_patch=task.gold_patch,
         test_patch=task.test_patch,
         fail_to_pass=(SUM,),
-        environment=ecosystem_for(task.language).propose(bench.patched(task), ()),
+        environment=ecosystem_for(task.language).propose(bench.patched(task)),
     )
     answer = bench.repo.diff({"calc.py": FIXED + FLOOD})
     result = grade(row, answer, replace(bench.config, output_limit_gb=0.002), Log())

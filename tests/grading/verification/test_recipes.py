@@ -7,6 +7,7 @@ from grading.languages.python.ecosystem import Python
 from grading.languages.python.recipe import first_recipe
 from grading.languages.python.targets import targets
 from tests.support.bench import NEW_TESTS, TESTS
+from tests.support.remedies import next_recipe
 
 SETUP = "from setuptools import setup\nsetup(name='calc', {})\n"
 PROJECT = "[project]\nname = 'calc'\n"
@@ -57,8 +58,8 @@ def test_the_project_nearest_to_the_fix_is_installed(bench):
 )
 def test_only_known_or_mentioned_packages_are_added_after_a_failure(bench, evidence, added):
     patched = bench.patched(bench.task({"environment.yml": "dependencies:\n  - python-slugify\n"}))
-    recipe = Python().next_recipe(
-        patched, [Setback(first_recipe(patched).environment(), evidence, installed=True)]
+    recipe = next_recipe(
+        Python(), patched, [Setback(first_recipe(patched).environment(), evidence, installed=True)]
     )
     assert (recipe and recipe.requirements) == added
 

@@ -15,6 +15,7 @@ from grading.languages.go.tags import needed_tags, tags_in
 from grading.languages.interface import PatchedTask, Setback
 from grading.verification.contract.names import Names
 from grading.workspace.git.tree import open_tree
+from tests.support.remedies import next_proposal
 from tests.support.repos import Repo
 
 GO = Go()
@@ -52,7 +53,7 @@ def patched(tmp_path):
     ],
 )
 def test_the_first_recipe_follows_the_repository(patched, files, expected):
-    assert GO.propose(patched(files), []).recipe.items() >= expected.items()
+    assert GO.propose(patched(files)).recipe.items() >= expected.items()
 
 
 def test_fixtures_and_listed_names_lead_to_their_packages(patched):
@@ -61,7 +62,7 @@ def test_fixtures_and_listed_names_lead_to_their_packages(patched):
     lists = {"fail_to_pass": ("TestShared/x",), "pass_to_pass": ("example.com/c::TestC", "m/d.TestD")}
     row = patched(files, test_paths=("b/testdata/y_test.go",), **lists)
     assert GO.targets(row) == ("b", "c", "d")
-    assert GO.propose(row, []).recipe["modules"] == [".", "c"]
+    assert GO.propose(row).recipe["modules"] == [".", "c"]
 
 
 def test_a_list_of_the_whole_suite_is_cut_to_the_packages_near_the_fix(patched):
@@ -114,8 +115,10 @@ def test_tags_are_read_from_commands():
 )
 def test_known_failures_get_their_remedy(patched, evidence, expected):
     row = patched({"go.mod": MODULE, "Makefile": "test:\n\tgo test -tags unit ./..."})
-    first = GO.propose(row, [])
-    assert GO.propose(row, [Setback(first, evidence, installed=True)]).recipe == first.recipe | expected
+    first = GO.propose(row)
+    assert (
+        next_proposal(GO, row, [Setback(first, evidence, installed=True)]).recipe == first.recipe | expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,7 +132,7 @@ def test_known_failures_get_their_remedy(patched, evidence, expected):
 )
 def test_no_release_is_tried_for_what_the_machine_lacks(patched, evidence):
     row = patched({"go.mod": MODULE}, fail_to_pass=("TestRoot",))
-    assert GO.propose(row, [Setback(GO.propose(row, []), evidence, installed=True)]) is None
+    assert next_proposal(GO, row, [Setback(GO.propose(row), evidence, installed=True)]) is None
 
 
 @pytest.mark.parametrize(
@@ -153,24 +156,24 @@ def test_files_that_are_not_committed_are_made(patched, evidence, field, command
     row = patched(
         files | {"web/ui.go": "//go:generate mockgen -destination ../mocks/ui.go\n//go:embed all:dist"}
     )
-    recipe = GO.propose(row, [Setback(GO.propose(row, []), evidence, installed=True)]).recipe
+    recipe = next_proposal(GO, row, [Setback(GO.propose(row), evidence, installed=True)]).recipe
     assert recipe[field] == [command]
 
 
 def test_a_generator_gets_the_network_only_once_it_has_asked_for_it(patched):
     row = patched({"go.mod": MODULE})
-    first = GO.propose(row, [])
+    first = GO.propose(row)
     offline = replace(first, recipe=first.recipe | {"generate": ["go generate ."]})
     setback = Setback(offline, "go: a.org/gen@v1.0.0: module lookup disabled by GOPROXY=off", installed=True)
-    assert GO.propose(row, [setback]).recipe == first.recipe | {"commands": ["go generate ."]}
+    assert next_proposal(GO, row, [setback]).recipe == first.recipe | {"commands": ["go generate ."]}
 
 
 def test_a_stray_failure_is_not_worth_another_toolchain(patched):
     row = patched({"go.mod": MODULE}, fail_to_pass=("TestRoot",))
-    first = GO.propose(row, [])
+    first = GO.propose(row)
     for stray in ("TestOther:\nno", "The test ended its process.\nTestOther:\nno"):
-        assert GO.propose(row, [Setback(first, stray, installed=True, severe=False)]) is None
-    assert GO.propose(row, [Setback(first, "TestRoot/x:\nno", installed=True, severe=False)])
+        assert next_proposal(GO, row, [Setback(first, stray, installed=True, severe=False)]) is None
+    assert next_proposal(GO, row, [Setback(first, "TestRoot/x:\nno", installed=True, severe=False)])
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def build(config, repo, need, tmp_path):
     def make(files, date="2019-06-01T12:00:00Z", log=None, for_grading=True, **fields):
         tree = open_tree(repo.name, repo.commit(files, date=date), config, Log())
         task = Task(Language.GO, repo.name, tree.commit, "", **fields)
-        proposal = Go().propose(PatchedTask(task, tree, tree, ("calc_test.go",), ()), [])
+        proposal = Go().propose(PatchedTask(task, tree, tree, ("calc_test.go",), ()))
         environment = replace(proposal, toolchain=need(ToolKind.GO)[0].label)
         if not for_grading:
             environment = replace(proposal, recipe=proposal.recipe | {"go_versions": []})

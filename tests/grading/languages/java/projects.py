@@ -68,5 +68,5 @@ def set_up(project, folder):
     java, patched = Java(), project.patched
     (folder / "site").mkdir()
     area = WorkArea(project.config, project.log, folder / "site")
-    testbed = java.build(java.propose(patched, []), (patched.buggy, patched.fixed), area)
+    testbed = java.build(java.propose(patched), (patched.buggy, patched.fixed), area)
     return testbed, patched, java.targets(patched)

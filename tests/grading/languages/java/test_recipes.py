@@ -11,6 +11,7 @@ from grading.languages.java.gradle_files import without_vendor
 from grading.languages.java.recipe import Recipe
 from grading.languages.java.targets import MOST_CLASSES
 from tests.grading.languages.java.projects import TESTS, Project, maven_modules, pom
+from tests.support.remedies import next_proposal
 
 TEST = "package acme;\nclass CalcTest { @Test void sum() {} }\n"
 COMPILER = (
@@ -57,7 +58,7 @@ CI = {".github/workflows/ci.yml": "jobs: {test: {strategy: {matrix: {java: [8, 1
     ],
 )
 def test_the_jdk_suits_the_levels_the_wrapper_and_ci(tmp_path, files, hints, jdk):
-    assert Java().propose(patched_of(tmp_path, files, command_hints=hints), []).recipe["jdk"] == jdk
+    assert Java().propose(patched_of(tmp_path, files, command_hints=hints)).recipe["jdk"] == jdk
 
 
 @pytest.mark.parametrize(
@@ -75,12 +76,12 @@ def test_gradle_takes_any_vendors_jdk(script, left):
 
 def test_the_newest_maven_3_stands_in_for_a_wrappers_maven_4(tmp_path):
     wrapper = {".mvn/wrapper/maven-wrapper.properties": "distributionUrl=apache-maven-4.0.0-rc-4-bin.zip"}
-    assert Java().propose(patched_of(tmp_path, level("17") | wrapper), []).recipe["tool_version"] == "3.9"
+    assert Java().propose(patched_of(tmp_path, level("17") | wrapper)).recipe["tool_version"] == "3.9"
 
 
 def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
     files = {"pom.xml": pom("top", "<modules><module>core</module></modules>"), "app/pom.xml": pom("app")}
-    recipe = Java().propose(patched_of(tmp_path, files), []).recipe
+    recipe = Java().propose(patched_of(tmp_path, files)).recipe
     assert (recipe["project"], recipe["test_roots"]) == ("app", ["app/src/test/java"])
 
 
@@ -116,8 +117,8 @@ def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
 )
 def test_a_known_failure_gets_its_remedy(tmp_path, evidence, key, value):
     patched = patched_of(tmp_path, level("11"))
-    setback = Setback(Java().propose(patched, []), evidence, installed=False)
-    assert Java().propose(patched, [setback]).recipe[key] == value
+    setback = Setback(Java().propose(patched), evidence, installed=False)
+    assert next_proposal(Java(), patched, [setback]).recipe[key] == value
 
 
 def test_a_plugin_that_tests_may_need_is_skipped_only_after_it_fails(tmp_path):
@@ -125,18 +126,20 @@ def test_a_plugin_that_tests_may_need_is_skipped_only_after_it_fails(tmp_path):
         f"<plugin><artifactId>{n}-maven-plugin</artifactId></plugin>" for n in ("proguard", "spotless")
     )
     patched = patched_of(tmp_path, maven_modules(f"<build><plugins>{plugins}</plugins></build>"))
-    first = Java().propose(patched, [])
+    first = Java().propose(patched)
     failure = "Failed to execute goal com.example:proguard-maven-plugin:2.6.0:proguard"
-    second = Java().propose(patched, [Setback(first, failure, installed=False)])
+    second = next_proposal(Java(), patched, [Setback(first, failure, installed=False)])
     assert "-Dspotless.check.skip=true" in first.recipe["options"]
     assert set(second.recipe["options"]) - set(first.recipe["options"]) == {"-Dproguard.skip=true"}
 
 
 def test_nothing_more_is_tried_for_a_missing_artifact_or_one_failing_test(tmp_path):
     patched = patched_of(tmp_path, level("11"))
-    first = Java().propose(patched, [])
-    assert not Java().propose(patched, [Setback(first, "Could not find artifact a:b:jar:1", installed=False)])
-    assert not Java().propose(patched, [Setback(first, "expected 3", installed=True, severe=False)])
+    first = Java().propose(patched)
+    assert not next_proposal(
+        Java(), patched, [Setback(first, "Could not find artifact a:b:jar:1", installed=False)]
+    )
+    assert not next_proposal(Java(), patched, [Setback(first, "expected 3", installed=True, severe=False)])
 
 
 @pytest.mark.parametrize(
@@ -149,24 +152,24 @@ def test_nothing_more_is_tried_for_a_missing_artifact_or_one_failing_test(tmp_pa
 )
 def test_no_other_jdk_is_tried_for_an_error_that_it_cannot_touch(tmp_path, evidence):
     patched = patched_of(tmp_path, level("11"))
-    assert not Java().propose(patched, [Setback(Java().propose(patched, []), evidence, installed=False)])
+    assert not next_proposal(Java(), patched, [Setback(Java().propose(patched), evidence, installed=False)])
 
 
 def test_a_module_that_only_a_plugin_names_is_built_too(tmp_path):
     patched = patched_of(tmp_path, level("11"))
-    setback = Setback(Java().propose(patched, []), "Could not find artifact acme:core:jar:1", installed=False)
-    recipe = Java().propose(patched, [setback]).recipe
+    setback = Setback(Java().propose(patched), "Could not find artifact acme:core:jar:1", installed=False)
+    recipe = next_proposal(Java(), patched, [setback]).recipe
     assert (recipe["phase"], recipe["options"][-1]) == ("package", "--projects=:core")
 
 
 @pytest.mark.parametrize(("folder", "at_once"), [("app/src/test", True), ("core/src/main", False)])
 def test_code_that_lists_the_network_interfaces_is_given_one(tmp_path, folder, at_once):
     patched = patched_of(tmp_path, level("11") | {f"{folder}/java/Net.java": "getNetworkInterfaces()"})
-    first = Java().propose(patched, [])
+    first = Java().propose(patched)
     assert first.recipe.get("own_address", False) == at_once
     if not at_once:
         setback = Setback(first, "No network interface found", installed=True, severe=False)
-        assert Java().propose(patched, [setback]).recipe["own_address"]
+        assert next_proposal(Java(), patched, [setback]).recipe["own_address"]
 
 
 def test_a_host_that_cannot_make_the_interface_verifies_without_it_and_does_not_grade(tmp_path, monkeypatch):
@@ -179,15 +182,15 @@ def test_a_host_that_cannot_make_the_interface_verifies_without_it_and_does_not_
 
 def test_tests_that_a_pom_skips_by_default_are_switched_on(tmp_path):
     files = maven_modules("<properties><quick>true</quick><skipTests>${quick}</skipTests></properties>")
-    assert "-DskipTests=false" in Java().propose(patched_of(tmp_path, files), []).recipe["options"]
+    assert "-DskipTests=false" in Java().propose(patched_of(tmp_path, files)).recipe["options"]
 
 
 def test_failsafe_in_a_profile_is_tried_once_surefire_has_failed(tmp_path):
     build = COMPILER.format("").replace("compiler", "failsafe")
     files = maven_modules(f"<profiles><profile><id>slow</id>{build}</profile></profiles>")
     patched = patched_of(tmp_path, files, tests={TESTS.replace("CalcTest", "CalcIT"): TEST})
-    first = Java().propose(patched, [])
-    second = Java().propose(patched, [Setback(first, "no port", installed=True, severe=False)]).recipe
+    first = Java().propose(patched)
+    second = next_proposal(Java(), patched, [Setback(first, "no port", installed=True, severe=False)]).recipe
     assert (first.recipe["phase"], second["phase"], second["options"][-1]) == ("test", "verify", "-Pslow")
 
 
@@ -197,7 +200,7 @@ def test_ants_target_compiles_the_tests_and_starts_them(tmp_path, hints, target)
         <target name="classes"><javac/></target><target name="bare"><check/></target>
         <target name="one" if="testcase" depends="classes"><junit/></target>
         <target name="unit" depends="classes, bare"/><target name="all" depends="unit, one"/></project>"""
-    recipe = Java().propose(patched_of(tmp_path, {"build.xml": script}, command_hints=hints), []).recipe
+    recipe = Java().propose(patched_of(tmp_path, {"build.xml": script}, command_hints=hints)).recipe
     assert (recipe["tool"], recipe["ant_target"]) == ("ant", target)
 
 

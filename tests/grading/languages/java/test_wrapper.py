@@ -17,7 +17,7 @@ def test_the_wrappers_own_gradle_is_downloaded_once(need, tmp_path):
     files = {"settings.gradle": "", "gradlew": UNPACKS, WRAPPER: "distributionUrl=gradle-8.0.99-bin.zip"}
     project = Project(tmp_path, files, tests={TESTS: "class CalcTest {}"})
     patched = project.patched
-    recipe = Recipe.read(Java().propose(patched, []).recipe | {"jdk": str(numbers(jdk.version)[0])})
+    recipe = Recipe.read(Java().propose(patched).recipe | {"jdk": str(numbers(jdk.version)[0])})
     (tmp_path / "site").mkdir()
     installer = Installer(recipe, WorkArea(project.config, project.log, tmp_path / "site"))
 

@@ -40,7 +40,7 @@ class Project:
 
     @property
     def recipe(self):
-        return Recipe.read(JavaScript().propose(self.patched, []).recipe)
+        return Recipe.read(JavaScript().propose(self.patched).recipe)
 
     def verified(self):
         result = verify(self.task, self.config, self.log)

@@ -17,6 +17,7 @@ from grading.runs.repeats import build_testbed
 from grading.workspace.sandbox.shell import Shell
 from grading.workspace.toolchains.model import ToolKind, numbers
 from tests.grading.languages.javascript.projects import A_TEST, Project, manifest
+from tests.support.remedies import next_proposal
 
 SCRIPTS = {"lint": "eslint .", "unit": "mocha", "compile": "tsc", "docs": "typedoc"}
 WORKSPACE = {
@@ -52,7 +53,7 @@ def builds_after(project, *errors):
     setbacks, recipe = [], project.recipe
     for error in errors:
         setbacks.append(Setback(recipe.environment(), error, installed=True))
-        recipe = Recipe.read(JavaScript().propose(project.patched, setbacks).recipe)
+        recipe = Recipe.read(next_proposal(JavaScript(), project.patched, setbacks).recipe)
         yield recipe.build, recipe.tools
 
 

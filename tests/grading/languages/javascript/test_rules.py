@@ -12,6 +12,7 @@ from grading.languages.javascript.calls import calls_for
 from grading.languages.javascript.ecosystem import JavaScript
 from grading.languages.javascript.recipe import Recipe
 from tests.grading.languages.javascript.projects import A_TEST, Project, manifest
+from tests.support.remedies import next_proposal
 
 PATH = "test/add.test.js"
 
@@ -168,7 +169,9 @@ def test_a_known_failure_gets_its_remedy(tmp_path, installed, evidence, change):
     row = project(
         tmp_path, {"package.json": manifest({"build": "tsc"}, {"forked": "acme/forked", "gone": "1"})}
     )
-    proposal = JavaScript().propose(row.patched, [Setback(row.recipe.environment(), evidence, installed)])
+    proposal = next_proposal(
+        JavaScript(), row.patched, [Setback(row.recipe.environment(), evidence, installed)]
+    )
     assert Recipe.read(proposal.recipe) == replace(row.recipe, **change)
 
 
@@ -177,7 +180,7 @@ def test_an_override_from_a_host_out_of_reach_gives_way_to_the_registry(tmp_path
     text = manifest(dev={"c": "jsr:@std/c@1"}, pnpm={"overrides": {place: "github:acme/b", "d": "2"}})
     row = project(tmp_path, {"package.json": text})
     setback = Setback(row.recipe.environment(), "getaddrinfo ENOTFOUND example.invalid", installed=False)
-    recipe = Recipe.read(JavaScript().propose(row.patched, [setback]).recipe)
+    recipe = Recipe.read(next_proposal(JavaScript(), row.patched, [setback]).recipe)
     amended = json.loads(amended_files(recipe, [row.patched.fixed])["package.json"])
     assert (amended["pnpm"], amended["devDependencies"]) == ({"overrides": {"d": "2"}}, {})
 
@@ -197,11 +200,11 @@ def test_a_dependencys_package_from_elsewhere_is_left_out_until_a_test_misses_it
     row = project(tmp_path, {"package-lock.json": json.dumps({"lockfileVersion": 3, "packages": packages})})
     missed = Setback(row.recipe.environment(), "Error: Cannot find module 'far/data'", installed=True)
 
-    second = JavaScript().propose(row.patched, [missed])
+    second = next_proposal(JavaScript(), row.patched, [missed])
 
     assert (row.recipe.registry_only, Recipe.read(second.recipe).registry_only) == (True, False)
     cut_off = Setback(second, "getaddrinfo ENOTFOUND example.invalid", installed=False)
-    assert JavaScript().propose(row.patched, [missed, cut_off]) is None
+    assert next_proposal(JavaScript(), row.patched, [missed, cut_off]) is None
 
 
 @pytest.mark.parametrize(
@@ -217,7 +220,7 @@ def test_a_dependencys_package_from_elsewhere_is_left_out_until_a_test_misses_it
 def test_an_error_that_no_change_can_touch_gets_no_other_recipe(tmp_path, evidence, severe):
     row = project(tmp_path, {})
     setback = Setback(row.recipe.environment(), evidence, installed=True, severe=severe)
-    assert JavaScript().propose(row.patched, [setback]) is None
+    assert next_proposal(JavaScript(), row.patched, [setback]) is None
 
 
 @pytest.mark.parametrize(

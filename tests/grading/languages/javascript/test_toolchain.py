@@ -97,4 +97,4 @@ def test_an_unreadable_manifest_is_named_as_the_cause(files, tmp_path):
     ecosystem, patched = JavaScript(), project.patched
     area = WorkArea(project.config, project.log, tmp_path)
     with pytest.raises(InstallFailed, match="JSON"):
-        ecosystem.build(ecosystem.propose(patched, []), [patched.fixed], area)
+        ecosystem.build(ecosystem.propose(patched), [patched.fixed], area)

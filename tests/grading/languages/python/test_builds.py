@@ -59,7 +59,7 @@ def builds(bench):
 def built(bench, patched):
     with scratch_folder(bench.config) as folder:
         area, python = WorkArea(bench.config, bench.log, folder), Python()
-        yield python.build(python.propose(patched, []), [patched.buggy, patched.fixed], area)
+        yield python.build(python.propose(patched), [patched.buggy, patched.fixed], area)
 
 
 def test_a_build_serves_every_state_and_commit_until_a_file_that_it_read_changes(bench):

@@ -10,6 +10,7 @@ from grading.languages.python.recipe import first_recipe
 from grading.languages.python.signs import NO_LIBRARIES
 from grading.languages.python.targets import MOST_LISTED_FILES, targets
 from tests.support.bench import Bench
+from tests.support.remedies import next_recipe
 
 CASE = (
     "from unittest import TestCase\n\nclass Sums(TestCase):\n    def test_sum(self):\n        'It adds up.'\n"
@@ -115,8 +116,8 @@ def test_a_list_of_the_whole_suite_is_cut_to_the_nearest_files(row):
 )
 def test_a_known_failure_gets_its_remedy(row, evidence, installed, key, value):
     patched = row(RUNTESTS)
-    recipe = Python().next_recipe(
-        patched, [Setback(first_recipe(patched).environment(), evidence, installed)]
+    recipe = next_recipe(
+        Python(), patched, [Setback(first_recipe(patched).environment(), evidence, installed)]
     )
     assert recipe.environment().recipe[key] == value
 
@@ -146,7 +147,7 @@ def test_a_compilers_complaint_changes_its_flags(row, error, flags):
     patched = row({"setup.py": "import numpy", "calc/fast.pyx": ""})
     first = first_recipe(patched)
     assert {"cython", "numpy"} <= set(first.build_requirements)
-    recipe = Python().next_recipe(patched, [Setback(first.environment(), error, installed=False)])
+    recipe = next_recipe(Python(), patched, [Setback(first.environment(), error, installed=False)])
     assert recipe.build_env == {"CPPFLAGS": flags}
 
 
@@ -161,9 +162,9 @@ def test_a_dependency_is_left_out_when_its_library_cannot_be_had(row):
     evidence = "Failed to build `psycopg2==2.9`\npg_config executable not found"
     setbacks = [Setback(first_recipe(patched).environment(), evidence, installed=False)]
     setbacks.append(
-        Setback(Python().next_recipe(patched, setbacks).environment(), NO_LIBRARIES, installed=False)
+        Setback(next_recipe(Python(), patched, setbacks).environment(), NO_LIBRARIES, installed=False)
     )
-    recipe = Python().next_recipe(patched, setbacks)
+    recipe = next_recipe(Python(), patched, setbacks)
     assert (recipe.conda_packages, recipe.left_out) == ((), ("psycopg2",))
 
 

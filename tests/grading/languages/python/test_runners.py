@@ -216,7 +216,7 @@ def test_a_shell_has_a_clean_copy_of_the_tree_and_the_environments_python(bench)
     patched, python = bench.patched(bench.task()), Python()
     with scratch_folder(bench.config) as folder:
         area = WorkArea(bench.config, bench.log, folder)
-        testbed = python.build(python.propose(patched, []), [patched.fixed], area)
+        testbed = python.build(python.propose(patched), [patched.fixed], area)
         for tree, exit_code in ((patched.buggy, 1), (patched.fixed, 0)):
             script = f"test ! -e left && touch left && python -m pytest {TESTS}"
             step = testbed.shell_in(tree, Phase.SETUP).run(Phase.SETUP, "Test", ["sh", "-c", script])
@@ -241,7 +241,7 @@ def test_rewritten_asserts_are_kept_for_a_files_content_and_name_the_present_che
     other = patched.fixed.with_files([SourceFile(TESTS, tests.replace("3", "4"))])
     with scratch_folder(bench.config) as folder:
         area = WorkArea(bench.config, bench.log, folder)
-        testbed = python.build(python.propose(patched, []), [patched.fixed], area)
+        testbed = python.build(python.propose(patched), [patched.fixed], area)
         shell = testbed.shell_in(patched.fixed, Phase.SETUP)
         [placed] = shell.cwd.glob("tests/__pycache__/*pytest*")
         written = placed.stat().st_ino

@@ -146,7 +146,7 @@ def test_a_fix_that_changes_a_dependency_is_rebuilt_from_its_locks(crates, pinne
     (tmp_path / "next").mkdir()
     crates.log.entries.clear()
     area = WorkArea(crates.config, crates.log, tmp_path / "next")
-    again = Rust().build(Rust().propose(patched, []), [patched.buggy, patched.fixed], area)
+    again = Rust().build(Rust().propose(patched), [patched.buggy, patched.fixed], area)
     assert (again.environment, crates.log.entries) == (result.environment, [])
 
     patched.fixed.checkout(tmp_path / "clone")
@@ -197,7 +197,7 @@ def test_the_second_state_is_built_on_the_first(crates, pinned, tmp_path, script
     patched = crates.patched(files | pinned, {"src/lib.rs": FIXED}, test)
     (tmp_path / "site").mkdir()
     area = WorkArea(crates.config, crates.log, tmp_path / "site")
-    testbed = Rust().build(Rust().propose(patched, []), [patched.buggy, patched.fixed], area)
+    testbed = Rust().build(Rust().propose(patched), [patched.buggy, patched.fixed], area)
     assert testbed.run(patched.fixed, ["tests/sum.rs"], Phase.AFTER_1).statuses == {"calc::sum sum": "passed"}
     seeded = sorted(crates.config.cache.glob("cargo/*/*/seed-*/*/*/*"))
     crates.log.entries.clear()
@@ -216,7 +216,7 @@ def test_what_cargo_compiles_for_a_generator_is_no_part_of_the_state(crates, pin
     patched = crates.patched(files | pinned, {"src/lib.rs": FIXED}, {"tests/sum.rs": "#[test] fn sum() {}"})
     (tmp_path / "site").mkdir()
     area = WorkArea(crates.config, crates.log, tmp_path / "site")
-    testbed = Rust().build(Rust().propose(patched, []), [patched.fixed], area)
+    testbed = Rust().build(Rust().propose(patched), [patched.fixed], area)
 
     shell = generating_shell(testbed, patched.fixed, Phase.SETUP)
     made = generate(shell, Phase.SETUP, "Generate", "cargo build && touch src/table.rs")

@@ -19,6 +19,7 @@ from grading.languages.rust.recipe import Recipe, first_recipe
 from grading.languages.rust.targets import select
 from grading.verification.contract.names import Names
 from tests.grading.languages.rust.crates import BUGGY, FIXED, manifest
+from tests.support.remedies import next_recipe
 
 ROOT = """[workspace]
 members = ["core", "far"]
@@ -167,9 +168,9 @@ def test_remedies(crates):
         ),
     ]:
         setback = Setback(recipe.environment(), evidence, installed)
-        assert Rust().next_recipe(patched, [setback]) == replace(recipe, **change)
+        assert next_recipe(Rust(), patched, [setback]) == replace(recipe, **change)
     assert (
-        Rust().next_recipe(patched, [Setback(recipe.environment(), "assertion failed", True, severe=False)])
+        next_recipe(Rust(), patched, [Setback(recipe.environment(), "assertion failed", True, severe=False)])
         is None
     )
 

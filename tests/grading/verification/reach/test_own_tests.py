@@ -101,7 +101,7 @@ def test_readers_come_first_then_the_package_then_the_repository(states_of, lang
     ecosystem, aimed = ecosystem_for(language), replace(patched, targets=batches[0].targets)
     assert ecosystem.targets(aimed) == batches[0].targets
     # One Python environment serves a whole repository; the others are built for the targets' package.
-    assert language is Language.PYTHON or "two" in str(ecosystem.propose(aimed, ()).recipe)
+    assert language is Language.PYTHON or "two" in str(ecosystem.propose(aimed).recipe)
 
 
 def test_a_samples_reader_is_the_file_above_it_and_not_one_that_names_a_namesake(states_of):
