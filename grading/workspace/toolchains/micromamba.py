@@ -49,14 +49,14 @@ def run_micromamba(
     argv = [str(micromamba), *arguments, "--override-channels", "--channel=conda-forge"]
     if output:
         argv = ["sh", "-c", 'exec "$@" > "$0"', str(output), *argv]
-    with scratch_folder(config) as waste:
-        with locked(root.with_suffix(".lock"), log, Phase.SETUP, "Wait for another worker's download"):
-            entry = shell.run(Phase.SETUP, title, argv, network=True, timeout=INSTALL_SECONDS)
-            if not output:
-                _set_aside(root / "pkgs", folder, waste)
-        # Deleting can take as long as unpacking did, and other workers' downloads need not wait for it.
+    # Deleting can take as long as unpacking did, so it comes after the lock is given up.
+    with (
+        scratch_folder(config) as waste,
+        locked(root.with_suffix(".lock"), log, Phase.SETUP, "Wait for another worker's download"),
+    ):
+        entry = shell.run(Phase.SETUP, title, argv, network=True, timeout=INSTALL_SECONDS)
         if not output:
-            attended(log, "Remove what is not needed", lambda: remove_tree(waste))
+            _set_aside(root / "pkgs", folder, waste)
     if entry.exit_code != 0:
         raise Unavailable(_cause(entry))
 
