@@ -21,6 +21,8 @@ CHORE = re.compile(
     r"(flake8|types|sphinx|mkdocs|tox)-.*|black|flake8|mypy|pyright|ruff|pre-commit|tox|nox|twine|tbump|"
     r"bump2?version|codecov|coveralls|pyupgrade|pip-tools|i?pdb|pdbpp|pytest-(sugar|randomly|profiling)"
 )
+BEFORE_PYTEST_3 = re.compile(r"(?:==|~=|<=?)[12](?!\d)|<3(?:\.0)*(?![.\d])")
+PYTEST_FAMILY = re.compile(r"py|pytest(-.*)?")
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +55,14 @@ def for_tests(project: Manifests) -> list[str]:
     stated = [*_named(project, FOR_TESTS), *_tox_deps(project), *project.setting("tests_require")]
     if not stated and not _has_test_extra(project):
         stated = list(_named(project, FOR_DEVELOPMENT)) or _plain_file_for_development(project)
-    return [line for line in valid(stated) if not CHORE.fullmatch(name_of(line))]
+    return _with_usable_pytest([line for line in valid(stated) if not CHORE.fullmatch(name_of(line))])
+
+
+def _with_usable_pytest(lines: list[str]) -> list[str]:
+    """Before version 3, pytest lacks an option that every run is given. Its plug-ins must move with it."""
+    if not any(name_of(line) == "pytest" and BEFORE_PYTEST_3.search(line) for line in lines):
+        return lines
+    return [name_of(line) if PYTEST_FAMILY.fullmatch(name_of(line)) else line for line in lines]
 
 
 def _plain_file_for_development(project: Manifests) -> list[str]:

@@ -68,6 +68,23 @@ def test_a_packages_plain_requirements_are_for_its_tests_if_they_name_pytest(row
     assert ("trio" in requirements, "ruff" in requirements) == (is_taken, False)
 
 
+@pytest.mark.parametrize(
+    ("pin", "is_lifted"),
+    [
+        ("==2.3.4", True),
+        ("<3", True),
+        (">=2,<2.9", True),
+        ("<3.1", False),
+        (">=2.8", False),
+        ("==8.3.3", False),
+    ],
+)
+def test_a_pin_to_a_pytest_that_is_too_old_is_lifted_with_its_companions(row, pin, is_lifted):
+    files = {"setup.py": "", "requirements-test.txt": f"py==1.4.12\npytest{pin}\npytest-cov==1.6\nsix==1.9\n"}
+    requirements = set(first_recipe(row(files)).requirements)
+    assert ({"py", "pytest", "pytest-cov"} <= requirements, "six==1.9" in requirements) == (is_lifted, True)
+
+
 def test_a_view_named_like_a_test_does_not_call_for_pytest(row):
     patched = row(RUNTESTS, {APP: CASE, "tests/sums/views.py": "def test_view(request):\n    pass\n"})
     assert first_recipe(patched).runner == "django"
