@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 from grading.languages.common.fixtures import readers, stem
 from grading.languages.common.paths import join_path
@@ -32,6 +33,7 @@ _SNAPSHOTS = {
     r"(\.[cm]?[jt]sx?)-snapshots/.+": r"\1",
 }
 _EXPORTS = re.compile(r"^([ \t]*module\.exports\b|export )", re.MULTILINE)
+_OWN_FOLDER = re.compile(r"\b__dirname\b|\bimport\.meta\.(?:dirname|url|glob)\b")
 _FILE_IN_NAME = re.compile(r"[^\s:>|]+\.(?:[cm]?[jt]sx?|coffee)\b")
 
 
@@ -46,7 +48,10 @@ def targets(patched: PatchedTask) -> tuple[str, ...]:
     exporting = [path for path in own if _EXPORTS.search(tree.text(path) or "")]
     chosen.update(finder.nearest(_importers(tree, finder.files, exporting)))
     if not chosen:
-        chosen = set(finder.nearest(readers(tree, finder.files, patched.test_paths) or finder.hinted()))
+        likely = set(_sample_runners(tree, patched.test_paths)) or readers(
+            tree, finder.files, patched.test_paths
+        )
+        chosen = set(finder.nearest(likely or finder.hinted()))
         # These only add to the choice, on which releases rely.
         if scripted := list(_named_by_scripts(tree, finder.files)):
             chosen.update(
@@ -82,6 +87,18 @@ def whole_suite(patched: PatchedTask, recipe: Recipe, runners: Collection[str]) 
         and project_of(tree, path).folder == recipe.project
         and (takes_any or any(call.runner.name in runners for call in calls_for(tree, path)[:1]))
     ]
+
+
+def _sample_runners(tree: Tree, changed: Iterable[str]) -> Iterator[str]:
+    """A name that each sample's folder repeats says nothing. A test file above them lists its own folder."""
+    for path in map(PurePosixPath, changed):
+        above = list(map(str, path.parents[1:3]))
+        sample = re.compile(rf"{re.escape(above[0])}/[^/]+/{re.escape(path.name)}") if above else None
+        if sample and sum(1 for _ in filter(sample.fullmatch, tree.paths())) > 1:
+            files = (file for file in tree.paths() if posixpath.dirname(file) in above)
+            yield from (
+                file for file in filter(may_run_tests, files) if _OWN_FOLDER.search(tree.text(file) or "")
+            )
 
 
 def _named_by_scripts(tree: Tree, known: Collection[str]) -> Iterator[str]:

@@ -238,6 +238,16 @@ def test_a_row_that_changes_only_data_runs_its_readers(tmp_path, changed, expect
     assert JavaScript().targets(project(tmp_path, files, tests={changed: "x\n"}).patched) == (expected,)
 
 
+def test_a_sample_is_run_by_the_file_above_the_samples_and_not_by_one_that_has_its_name(tmp_path):
+    files = {
+        "test/other/a.test.js": f"read('main.html');\n{A_TEST}",
+        "test/pages/test.js": "runSamples(__dirname);\n",
+        "test/pages/samples/old/main.html": "x\n",
+    }
+    row = project(tmp_path, files, tests={"test/pages/samples/new/main.html": "x\n"})
+    assert JavaScript().targets(row.patched) == ("test/pages/test.js",)
+
+
 def test_a_reader_of_data_may_be_known_only_from_a_script_that_cleans_and_runs_it(tmp_path):
     scripts = {"test": "rimraf build && node --test test/run-tests.js", "build": "tsc"}
     files = {
