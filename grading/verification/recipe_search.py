@@ -20,6 +20,8 @@ from grading.workspace.disk.scratch import scratch_folder
 
 # Of recipes by the rules, and then of those from the project's own commands.
 MOST_TRIES, MOST_OWN_TRIES = 6, 4
+# Of test runs that passed some tests, but no more than a run before them.
+MOST_SECONDS_IN_VAIN = 120
 
 
 class RecipeSearch:
@@ -115,6 +117,11 @@ class RecipeSearch:
 
     def _next(self, targets: Sequence[str]) -> tuple[Environment | None, Try | None]:
         """With the try that it builds on, if it comes from the project's own commands."""
+        if self._seconds_in_vain() > MOST_SECONDS_IN_VAIN:
+            self.log.note(
+                Phase.SETUP, "Try no further recipe", "The tests are slow, and no change has helped."
+            )
+            return None, None
         by_rules = len(self._tries) - len(self._own)
         environment, objection = self._remedy(targets) if by_rules < MOST_TRIES else (None, "")
         # What the project is known to do is likelier to help than other versions are.
@@ -127,6 +134,14 @@ class RecipeSearch:
         elif objection:
             self.log.note(Phase.SETUP, "Try no further recipe", objection)
         return environment, None
+
+    def _seconds_in_vain(self) -> float:
+        trials = [one.trial for one in self._tries if one.trial and one.trial.assessment.passed]
+        return sum(
+            trial.seconds
+            for position, trial in enumerate(trials)
+            if any(earlier.assessment.score >= trial.assessment.score for earlier in trials[:position])
+        )
 
     def _remedy(self, targets: Sequence[str]) -> tuple[Environment | None, str]:
         """The language's best remedy that can touch the error, or else why the last one cannot."""

@@ -87,6 +87,27 @@ def test_a_later_search_for_the_same_row_installs_nothing_again(search):
     )
 
 
+@pytest.mark.parametrize(("allowance", "runs"), [(0, 2), (120, 4)])
+def test_runs_that_gain_nothing_end_the_search_once_they_have_taken_long(bench, monkeypatch, allowance, runs):
+    class Guessing(Python):
+        def remedies(self, patched, setbacks, tried):
+            yield from (replace(tried[0], runner_options=(option,)) for option in ("-v", "-q", "-ra"))
+
+    seen, run = [], PythonTestbed.run
+
+    def partly_broken(testbed, *arguments):
+        seen.append(arguments)
+        return dataclasses.replace(run(testbed, *arguments), broken={"other.py": "Error: one"})
+
+    monkeypatch.setattr(PythonTestbed, "run", partly_broken)
+    monkeypatch.setattr("grading.verification.recipe_search.MOST_SECONDS_IN_VAIN", allowance)
+    with ExitStack() as folders:
+        RecipeSearch(Guessing(), bench.patched(bench.task()), bench.log).best_trial(
+            [TESTS], bench.config, folders
+        )
+    assert len(seen) == runs
+
+
 def test_no_repeat_is_left_out_where_some_tests_ran(bench, monkeypatch):
     phases, run = [], PythonTestbed.run
 
