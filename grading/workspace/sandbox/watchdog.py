@@ -91,7 +91,7 @@ class Watchdog:
     def _stalled(self, processes: Sequence[psutil.Process], usage: Usage, output: int) -> Overrun | None:
         """A patience that was learned from these very tests takes the place of the idle limit."""
         if self._pace:
-            overrun = self._pace.look(usage.cpu_seconds, wants_to_run(processes))
+            overrun = self._pace.look(usage.cpu_seconds, usage.runnable or wants_to_run(processes))
             if self._pace.patience is not None:
                 return overrun
         return self._idle(usage, output)
