@@ -47,11 +47,9 @@ def targets(patched: PatchedTask) -> tuple[str, ...]:
     # A file that exports its tests is run by another.
     exporting = [path for path in own if _EXPORTS.search(tree.text(path) or "")]
     chosen.update(finder.nearest(_importers(tree, finder.files, exporting)))
+    chosen = chosen or set(finder.nearest(set(_sample_runners(tree, patched.test_paths))))
     if not chosen:
-        likely = set(_sample_runners(tree, patched.test_paths)) or readers(
-            tree, finder.files, patched.test_paths
-        )
-        chosen = set(finder.nearest(likely or finder.hinted()))
+        chosen = set(finder.nearest(readers(tree, finder.files, patched.test_paths) or finder.hinted()))
         # These only add to the choice, on which releases rely.
         if scripted := list(_named_by_scripts(tree, finder.files)):
             chosen.update(

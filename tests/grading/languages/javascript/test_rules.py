@@ -241,6 +241,8 @@ def test_a_row_that_changes_only_data_runs_its_readers(tmp_path, changed, expect
 def test_a_sample_is_run_by_the_file_above_the_samples_and_not_by_one_that_has_its_name(tmp_path):
     files = {
         "test/other/a.test.js": f"read('main.html');\n{A_TEST}",
+        "package.json": manifest({"new": "node scripts/new-test.js"}),
+        "scripts/new-test.js": "write('main.html');\n",
         "test/pages/test.js": "runSamples(__dirname);\n",
         "test/pages/samples/old/main.html": "x\n",
     }
