@@ -64,7 +64,9 @@ _NOT_INSTALLED = re.compile(
     r"|no matching (?:version|package)|ImportError: "
 )
 _EXCEPTION = re.compile(r"^[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S")
-_STATED = re.compile(r"(?i)^(?:error|fatal|cause|panic)\b:? \S|\bERR_[A-Z_]+|Failed to execute goal|panicked")
+_STATED = re.compile(
+    r"(?i)^(?:error|fatal|cause|panic)\b:? \S|\bERR_[A-Z_]+|Failed to execute goal|-> \[Help \d\]$|panicked"
+)
 _COMPLAINT = re.compile(
     r"(?i)\b(?:error|cannot|can't|could not|couldn't|unable to|failed|not found|no such|missing|invalid)\b"
 )

@@ -46,6 +46,9 @@ def for_maven(tree: Tree, recipe: Recipe, evidence: str) -> Iterator[Recipe]:
         if (name := short_name(plugin)) not in _ESSENTIAL and CHORE.search(f"{name} {goal} {execution}")
     ]
     yield replace(recipe, left_out_plugins=extended(recipe.left_out_plugins, chores))
+    # If the tests need what one of these makes, the next try will say so.
+    absent = [name for name in map(short_name, _MISSING_PLUGIN.findall(evidence)) if name not in _ESSENTIAL]
+    yield replace(recipe, left_out_plugins=extended(recipe.left_out_plugins, absent))
     if any(short_name(plugin) == "toolchains" for plugin, _, _ in steps):
         # It wants one vendor's JDK, or to download its own. The recipe's JDK then builds everything.
         yield replace(recipe, left_out_plugins=extended(recipe.left_out_plugins, ["toolchains"]))

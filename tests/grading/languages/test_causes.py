@@ -38,6 +38,11 @@ DOCKER = "java.lang.IllegalStateException: Could not find a valid Docker environ
     [
         (NPM, "Error: getaddrinfo ENOTFOUND storage.example.com", Lack.HOST),
         (MAVEN, "/work/src/main/java/Calc.java:[3,9] cannot find symbol", None),
+        (
+            "[ERROR] Failed to start a meter.\n[ERROR] Plugin a:b:1 is not in central -> [Help 1]",
+            "Plugin a:b:1 is not in central -> [Help 1]",
+            None,
+        ),
         (CARGO, "error[E0432]: unresolved import `crate::table`", None),
         (PYTEST, "KeyError: 'CALC_MODE'", None),
         (MAKE, "make: protoc: No such file or directory", Lack.PROGRAM),

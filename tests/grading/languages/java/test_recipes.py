@@ -102,6 +102,11 @@ def test_a_module_outside_the_reactor_is_built_alone(tmp_path):
             "left_out_plugins",
             ["toolchains"],
         ),
+        (
+            "Plugin a:bom-maven-plugin:1 or one of its dependencies could not be resolved",
+            "left_out_plugins",
+            ["bom"],
+        ),
         ("Artifact has not been packaged yet.", "phase", "package"),
         ("The plugin a:b:1 requires Maven version 3.9.6", "tool_version", "3.9"),
         ("fatal: No names found, cannot describe anything.", "git_tag", "0.0.1"),
