@@ -207,7 +207,9 @@ class Ecosystem(Protocol):
         tried = [self.recipe_type.read(setback.environment.recipe) for setback in setbacks]
         services = more_services(tried[-1].services, setbacks[-1].evidence, patched.fixed, patched.test_paths)
         served = [replace(tried[-1], services=services)] if setbacks[-1].installed else []
-        return (each for each in chain(served, self.remedies(patched, setbacks, tried)) if each not in tried)
+        offered = chain(served, self.remedies(patched, setbacks, tried))
+        # A remedy is made from an error's text, which may say anything.
+        return (each for each in offered if each not in tried and not any(each.problems()))
 
     def remedies(
         self, patched: PatchedTask, setbacks: Sequence[Setback], tried: Sequence[Any]

@@ -126,7 +126,7 @@ def _missing(evidence: str, recipe: Recipe, project: Manifests) -> list[str]:
         guesses = map(canonicalize_name, (module, f"python-{module}", f"py{module}"))
         if module in DISTRIBUTIONS:
             found.append(DISTRIBUTIONS[module])
-        elif not _is_own(module, project):
+        elif not (module.startswith("_") or module.endswith("_") or _is_own(module, project)):
             found += [guess for guess in guesses if guess in project.mentioned][:1]
     return found
 

@@ -156,6 +156,14 @@ def test_other_versions_are_tried_only_where_they_may_help(row, error, may_help)
     assert any(recipe.pythons != first_recipe(patched).pythons for recipe in remedies) is may_help
 
 
+@pytest.mark.parametrize("module", ["_version", "version_"])
+def test_a_private_module_is_taken_for_no_package(row, module):
+    patched = row({"setup.py": f"write('{module}.py')  # python_version > 3"})
+    first = first_recipe(patched)
+    setback = Setback(first.environment(), f"E   No module named '{module}'", installed=True)
+    assert {each.requirements for each in Python().next_recipes(patched, [setback])} <= {first.requirements}
+
+
 @pytest.mark.parametrize(
     ("error", "flags"),
     [("ImportError: undefined symbol: add", "-g0"), ("ld: multiple definition of `x'", "-O0 -g0 -fcommon")],
