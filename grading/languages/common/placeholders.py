@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 FILES, FILE, REPORT = "{files}", "{file}", "{report}"
 _TOKEN = re.compile(r"""\$\{\w+\}|\{(?:files?|report)\}|\\|\$\(|<<<|<<|(?<![^\s;])#|["'`()\n]""")
@@ -19,6 +20,10 @@ def placeholders(command: str) -> set[str]:
 def placeholder_problems(command: str) -> Iterator[str]:
     if {FILES, FILE} <= placeholders(command):
         yield f"run_command may hold {FILES} or {FILE}, but not both."
+    for written in re.findall(r"(?<![^\s=])\{\w+\}", command):
+        meant = get_close_matches(written.lower(), (FILES, FILE, REPORT), n=1, cutoff=0.8)
+        if meant and meant != [written]:
+            yield f"run_command holds {written}, which is not filled in. Did you mean {meant[0]}?"
     for found, inside in _places(command):
         if inside not in _BARE and not (found[0] == REPORT and inside in "'\""):
             yield (

@@ -29,6 +29,10 @@ MOST_FAULTS_ALIKE = 2
 _DOUBTFUL = (Reason.NO_FAIL_TO_PASS, Reason.FIX_FAILS, Reason.FLAKY, Reason.NO_RESULTS)
 # Other batches may do better. Any other fault would stop them all.
 _BATCH_FAULTS = (Reason.INSTALL_FAILED, Reason.NO_TOOLCHAIN, Reason.NO_RESULTS, Reason.WRONG_TREE)
+_OTHER_RUNNER = (
+    "Set the runner, its options or a run_command in the recipe, or list the row's tests, and retry."
+)
+_NO_RUNNER = "Name the test files in the recipe's run_files, with a run_command that runs them, and retry."
 _NOTHING_FIXED = Loss(True, Reason.NO_FAIL_TO_PASS, "No test goes from failing to passing.")
 
 
@@ -135,7 +139,7 @@ class FurtherSearch:
         ran = f"Tried {', then '.join([*first, *tried])}." if first or tried else "No test file was found."
         cause = self._faults[:1] if self._loss.dropped else [self._loss.sentence]
         late = ["The search ran out of time; PATCHBENCH_TEST_TIMEOUT can extend it."] * self._is_out_of_time
-        remedy = "Set the runner or its options in the recipe, or list the row's tests, and retry."
+        remedy = _OTHER_RUNNER if first or tried else _NO_RUNNER
         reason = Reason.NO_RESULTS if self._loss.dropped else self._loss.reason
         return Loss(False, reason, " ".join([f"{self._sought()}.", ran, *cause, *late, remedy]))
 

@@ -30,6 +30,8 @@ def test_every_language_takes_the_fields(language):
         ({"run_command": " "}, "must be a shell command"),
         ({"run_command": "a {file} {files}"}, "not both"),
         ({"run_command": 'sh -c "a {files}"'}, "outside quotes"),
+        ({"run_command": "a {flies}"}, "Did you mean .files"),
+        ({"run_command": "a --out={REPORT}"}, "Did you mean .report"),
         ({"run_command": "a `b {file}`"}, "outside quotes"),
         ({"run_command": "sh <<END\na {files}\nEND"}, "outside quotes"),
         ({"run_reports": ["a.xml"]}, "the recipe has none"),
