@@ -14,11 +14,11 @@ from curation.actions.verification.staleness import stale_rows
 from curation.models import Event, Measurement, Revision, Route, Row, State, Submission
 
 
-def recheck_stale(actor: User | None, row_id: str = "") -> int:
-    """Queues one stale row, or all of them, and returns how many."""
+def recheck_stale(actor: User | None, row_id: str = "") -> list[str]:
+    """Queues one stale row, or all of them, and returns their ids."""
     approved = Row.objects.filter(state=State.APPROVED)
     stale = stale_rows(approved.filter(pk=row_id) if row_id else approved)
-    return sum(_recheck(actor, each, why) for each, why in stale.items())
+    return [each for each, why in stale.items() if _recheck(actor, each, why)]
 
 
 @transaction.atomic

@@ -1,14 +1,17 @@
 import sys
+from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from curation.actions.verification.recipes import load_recipes, recipes_file
-from curation.management.base import PatchBenchCommand, printable
+from curation.actions.verification.recipes import load_recipes, recipes_file, rows_under
+from curation.actions.verification.staleness import stale_rows
+from curation.management.base import PatchBenchCommand, count_of, printable
+from curation.models import Row, State
 from curation.recipes.changes import BadRecipe
-from curation.recipes.file import MOST_BYTES, read_recipes
+from curation.recipes.file import MOST_BYTES, RecipeEntry, read_recipes
 
 
 class Command(PatchBenchCommand):
@@ -41,6 +44,17 @@ class Command(PatchBenchCommand):
         except BadRecipe as error:
             raise CommandError(printable(f"Nothing was loaded from {file}. {error}")) from error
         self.say(load_recipes(None, entries))
+        self._say_what_is_left(entries)
+
+    def _say_what_is_left(self, entries: Sequence[RecipeEntry]) -> None:
+        blocked, stale = set[str](), set[str]()
+        for entry in entries:
+            rows = rows_under(entry.repo, entry.language, entry.first_day, entry.last_day)
+            blocked.update(rows.filter(state=State.BLOCKED).values_list("pk", flat=True))
+            stale.update(stale_rows(Row.objects.filter(pk__in=rows.values("pk"), state=State.APPROVED)))
+        for kind, ids in (("blocked", blocked), ("stale", stale)):
+            if ids:
+                self.say(f"They cover {count_of(len(ids), f'{kind} row')}; see `patchbench retry --{kind}`.")
 
 
 def _read(file: str) -> bytes:

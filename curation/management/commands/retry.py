@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from curation.actions.row_states import current_row
 from curation.actions.verification.controls import retry_row
 from curation.actions.verification.rechecks import recheck_stale
 from curation.management.base import PatchBenchCommand, count_of
@@ -21,13 +22,19 @@ class Command(PatchBenchCommand):
     def handle(self, *, ids: list[str], blocked: bool, stale: bool, **_: Any) -> None:
         if not (ids or blocked or stale):
             raise CommandError("Name the rows to retry, or give --blocked or --stale.", returncode=2)
+        rechecked: set[str] = set()
         if stale:
-            self.say(f"Queued {count_of(recheck_stale(None), 'stale row')}.")
+            rechecked = set(recheck_stale(None))
+            self.say(f"Queued {count_of(len(rechecked), 'stale row')}.")
         named = set(ids)
         if blocked:
             ids = [*ids, *Row.objects.filter(state=State.BLOCKED).values_list("pk", flat=True)]
         if blocked and not ids:
             self.say("No row is blocked.")
-        change_each(
-            ids, lambda row_id: retry_row(None, row_id, as_group=blocked and row_id not in named), self.say
-        )
+
+        def retry(row_id: str) -> Row:
+            if row_id in rechecked or recheck_stale(None, row_id):
+                return current_row(row_id)
+            return retry_row(None, row_id, as_group=blocked and row_id not in named)
+
+        change_each(ids, retry, self.say)

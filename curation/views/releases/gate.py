@@ -47,7 +47,7 @@ def gate(request: HttpRequest) -> HttpResponse:
 @require_POST
 def recheck(request: HttpRequest) -> HttpResponse:
     with showing_refusal(request):
-        count = recheck_stale(actor(request), storable(request.POST.get("row", "")))
+        count = len(recheck_stale(actor(request), storable(request.POST.get("row", ""))))
         if not count:
             raise Refused("There is no stale row to verify again.")
         queued = f"Queued {count:,} row{pluralize(count)}."

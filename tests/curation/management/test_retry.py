@@ -1,4 +1,6 @@
-from curation.models import Row, State
+import pytest
+
+from curation.models import Measurement, Row, State
 from tests.support.builders import make_row
 
 
@@ -13,6 +15,15 @@ def test_every_blocked_row_is_queued_again(command):
 def test_a_row_can_be_named_by_its_upstream_id(command):
     assert command("retry", make_row(State.DROPPED).upstream_id).error is None
     assert Row.objects.get().state == State.PENDING
+
+
+@pytest.mark.parametrize(("flags", "other"), [((), State.APPROVED), (("--stale",), State.PENDING)])
+def test_a_stale_row_can_be_named(command, flags, other):
+    named, _ = make_row(State.APPROVED), make_row(State.APPROVED)
+    Measurement.objects.update(contract_version=0)
+
+    assert command("retry", *flags, named.pk).error is None
+    assert [row.state for row in Row.objects.all()] == [State.PENDING, other]
 
 
 def test_an_upstream_id_of_two_rows_is_refused(command):
