@@ -53,7 +53,7 @@ _NOISE = re.compile(
     r"|error: (?:could not compile|aborting|test failed)|FAIL(?:URE|ED)?\b|BUILD FAIL|COMPILATION ERROR"
     r"|(?:-> )?\[Help|Re-run Maven|passed: |[\u2713\u2714]|gyp (?:info|ERR! (?:stack at|not ok)))"
     r"|complete log of this run|ELIFECYCLE|Command failed(?: with|:|\.?$)|full stack trace"
-    r"|For more information|exit(?:ed with)? (?:status|code):? \d+\W*$"
+    r"|For more information|build could not read \d|exit(?:ed with)? (?:status|code):? \d+\W*$"
 )
 _COMPILER = re.compile(
     r"fatal error: |error(?:\[E\d+\]| TS\d+):|\.java:\d+: error"

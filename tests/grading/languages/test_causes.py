@@ -43,6 +43,11 @@ DOCKER = "java.lang.IllegalStateException: Could not find a valid Docker environ
             "Plugin a:b:1 is not in central -> [Help 1]",
             None,
         ),
+        (
+            "[ERROR] The build could not read 1 project -> [Help 1]\n[ERROR]   No parent POM -> [Help 2]",
+            "No parent POM -> [Help 2]",
+            None,
+        ),
         (CARGO, "error[E0432]: unresolved import `crate::table`", None),
         (PYTEST, "KeyError: 'CALC_MODE'", None),
         (MAKE, "make: protoc: No such file or directory", Lack.PROGRAM),
