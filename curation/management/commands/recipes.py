@@ -47,11 +47,12 @@ class Command(PatchBenchCommand):
         self._say_what_is_left(entries)
 
     def _say_what_is_left(self, entries: Sequence[RecipeEntry]) -> None:
-        blocked, stale = set[str](), set[str]()
+        blocked, approved = set[str](), set[str]()
         for entry in entries:
             rows = rows_under(entry.repo, entry.language, entry.first_day, entry.last_day)
             blocked.update(rows.filter(state=State.BLOCKED).values_list("pk", flat=True))
-            stale.update(stale_rows(Row.objects.filter(pk__in=rows.values("pk"), state=State.APPROVED)))
+            approved.update(rows.filter(state=State.APPROVED).values_list("pk", flat=True))
+        stale = approved.intersection(stale_rows(Row.objects.filter(state=State.APPROVED)))
         for kind, ids in (("blocked", blocked), ("stale", stale)):
             if ids:
                 self.say(f"They cover {count_of(len(ids), f'{kind} row')}; see `patchbench retry --{kind}`.")

@@ -33,7 +33,8 @@ class Command(PatchBenchCommand):
             self.say("No row is blocked.")
 
         def retry(row_id: str) -> Row:
-            if row_id in rechecked or recheck_stale(None, row_id):
+            is_approved = current_row(row_id).state == State.APPROVED
+            if row_id in rechecked or (is_approved and recheck_stale(None, row_id)):
                 return current_row(row_id)
             return retry_row(None, row_id, as_group=blocked and row_id not in named)
 
