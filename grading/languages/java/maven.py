@@ -58,11 +58,10 @@ class Maven:
         return self._installer.shell([self.toolchain], env, writable=[store], readable=[self._settings])
 
     def download(self, tree: Tree, shell: Shell, store: Path, kept: Path, lock: str) -> list[str]:
-        """Surefire fetches its provider only if it finds a test class, so it gets a few, and no method."""
         listing = self._installer.area.folder / "listing" / "dependencies.txt"
         remove_tree(listing.parent)
         argv = [*self._command(tree, self._recipe.test_roots), *self._private(store)]
-        argv += [*self._selection(tree, self._sample_tests(tree), "#noSuchTest"), *_IGNORE_FAILURES]
+        argv += self._no_method(tree)
         # Or else Maven repeats what it once failed to find, without asking again.
         argv += ["--update-snapshots"]
         argv += ["-Dorg.slf4j.simpleLogger.log.org.apache.maven.cli.transfer.Slf4jMavenTransferListener=warn"]
@@ -85,7 +84,7 @@ class Maven:
         """A release never changes, so runs read the store itself."""
 
     def setup_command(self, tree: Tree) -> list[str]:
-        return [*self._command(tree, self._recipe.test_roots), "-DskipTests", self._recipe.phase]
+        return [*self._command(tree, self._recipe.test_roots), *self._no_method(tree), self._recipe.phase]
 
     def test_command(self, tree: Tree, targets: Sequence[str], kept: Path) -> list[str]:
         return [*self._command(tree, targets), *self._selection(tree, targets), self._recipe.phase]
@@ -147,6 +146,10 @@ class Maven:
         words = [*_MAY_BE_EMPTY, *(_MAY_LACK_ITS if "it.test" in classes else ())]
         words += [f"-D{key}={','.join(names) or _NO_TEST}" for key, names in classes.items()]
         return [*words, *([f"-DwildcardSuites={','.join(suites)}"] if suites else [])]
+
+    def _no_method(self, tree: Tree) -> list[str]:
+        """Surefire fetches its provider only if it finds a test class, so it gets a few, and no method."""
+        return [*self._selection(tree, self._sample_tests(tree), "#noSuchTest"), *_IGNORE_FAILURES]
 
     def _extended(self, shell: Shell, tree: Tree, paths: Sequence[str]) -> Shell:
         """With what the extension must know to test the modules of these paths."""

@@ -156,6 +156,8 @@ def test_failsafe_runs_an_integration_test_with_its_own_settings(need, tmp_path)
         project.output
     )
     assert "-Dit.test=acme.CalcIT verify" in testbed.test_commands(targets)[0]
+    # With tests skipped, the plug-in would not fetch what it runs them with.
+    assert "-Dit.test=acme.CalcIT#noSuchTest" in testbed.setup_commands()[0]
 
 
 def test_scalatests_plugin_runs_only_the_rows_suites(need, tmp_path):
