@@ -15,6 +15,7 @@ _MODULE = re.compile(
     [ \t]*(?:pub(?:\([^)\n]*\))?\s+)?\bmod\s+(?:r\#)?(?P<name>\w+)\s*;""",
     re.VERBOSE | re.MULTILINE,
 )
+_BARE_MODULE = re.compile(r"mod\s+(?:r#)?\w+\s*;")
 _PATH = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _OF_FILE_OR_TEST = re.compile(
     r"#!\[[^\]]*\]|#\[[\w:]*test\b[^\]]*\](?:\s*#\[[^\]]*\])*"
@@ -101,7 +102,9 @@ class Modules:
 
 def declared_modules(path: str, text: str, *, is_root: bool) -> Iterator[tuple[str, list[str], str]]:
     """Each `mod name;` in a file: the name, where its file may be, and its attributes."""
-    for match in _MODULE.finditer(text):
+    # The full pattern is slow, and declarations tend to stand at the top.
+    end = max((bare.end() for bare in _BARE_MODULE.finditer(text)), default=0)
+    for match in _MODULE.finditer(text, 0, end):
         stated = [join_path(posixpath.dirname(path), each) for each in _PATH.findall(match["attributes"])]
         yield match["name"], stated + usual_places(path, match["name"], is_root=is_root), match["attributes"]
 
