@@ -22,13 +22,3 @@ class IssueForm(forms.Form):
         if not all(found):
             raise forms.ValidationError("Write each span as START-END.")
         return [(int(span[1]), int(span[2])) for span in found if span]
-
-
-class ContextForm(forms.Form):
-    revision = forms.IntegerField()
-    path = forms.CharField(max_length=1000)
-    drop = forms.BooleanField(required=False)
-
-    def clean_path(self) -> str:
-        path: str = self.cleaned_data["path"]
-        return path.removeprefix("./")

@@ -14,8 +14,8 @@ async function freshCopy(id) {
   return new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
 }
 
-// The form token is masked anew for each response, which is no change worth a swap.
-const contents = (region) => region.outerHTML.replaceAll(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+// A form's tokens are new in each response, which is no change worth a swap.
+const contents = (region) => region.outerHTML.replaceAll(/name="(?:csrfmiddlewaretoken|form_id)" value="\w+"/g, "");
 const inUse = (region) => !getSelection().isCollapsed || region.querySelector("input:checked");
 const atEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 4;
 

@@ -1,17 +1,16 @@
-"""Changes to a row's issue or context. They come in the background, so that a refusal loses nothing typed."""
+"""Changes to a row's issue. They come in the background, so that a refusal loses nothing typed."""
 
 from django.forms import Form
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_POST
 
-from curation.actions.revisions.context import drop_from_context, queue_addition
 from curation.actions.revisions.creation import StaleEdit
 from curation.actions.revisions.issue import edit_issue, redact_evidence, redact_issue, restore_revision
 from curation.actions.revisions.issue_draft import adopt_draft, draft_for
 from curation.errors import Refused
-from curation.forms.issue import ContextForm, IssueForm
+from curation.forms.issue import IssueForm
 from curation.models import Revision, Row
-from curation.views.access import actor, admin_only, find_row
+from curation.views.access import actor, find_row
 from curation.views.review.row_details import RowDetails
 
 
@@ -20,7 +19,7 @@ def change_issue(request: HttpRequest, row_id: str) -> JsonResponse:
     row = find_row(request, row_id)
     form = IssueForm(request.POST)
     if not form.is_valid():
-        return _unreadable(form)
+        return unreadable(form)
     try:
         revision = _change(request, row, form)
     except StaleEdit as refusal:
@@ -32,26 +31,7 @@ def change_issue(request: HttpRequest, row_id: str) -> JsonResponse:
     return JsonResponse({"revision": revision.number})
 
 
-@require_POST
-@admin_only
-def change_context(request: HttpRequest, row_id: str) -> JsonResponse:
-    row = find_row(request, row_id)
-    form = ContextForm(request.POST)
-    if not form.is_valid():
-        return _unreadable(form)
-    user, path, seen = actor(request), form.cleaned_data["path"], form.cleaned_data["revision"]
-    try:
-        if form.cleaned_data["drop"]:
-            return JsonResponse(
-                {"revision": drop_from_context(user, row.pk, path, revision_seen=seen).number}
-            )
-        queue_addition(user, row.pk, path, revision_seen=seen)
-    except Refused as refusal:
-        return JsonResponse({"error": str(refusal)}, status=409)
-    return JsonResponse({}, status=202)
-
-
-def _unreadable(form: Form) -> JsonResponse:
+def unreadable(form: Form) -> JsonResponse:
     causes = (f"{name}: {errors[0]}" for name, errors in form.errors.items())
     return JsonResponse({"error": f"The change could not be read. {' '.join(causes)}"}, status=400)
 

@@ -12,7 +12,7 @@ from curation.display.sheets import opened_gap, sheet_from
 from curation.display.words import text_difference
 from curation.exports.lines import task_line
 from curation.models import Measurement, Revision
-from curation.views.access import admin_only, find_row
+from curation.views.access import find_row
 from curation.views.pages import show
 from curation.views.review.row_details import RowDetails
 
@@ -58,17 +58,6 @@ def repaired_tests(request: HttpRequest, row_id: str) -> HttpResponse:
 @require_safe
 def whole_test_files(request: HttpRequest, row_id: str) -> HttpResponse:
     return show(request, "review/parts/files.html", {"listings": _details(request, row_id).whole_test_files})
-
-
-@require_safe
-def context_files(request: HttpRequest, row_id: str) -> HttpResponse:
-    return show(request, "review/parts/context.html", {"details": _details(request, row_id)})
-
-
-@require_safe
-@admin_only
-def latest_addition(request: HttpRequest, row_id: str) -> HttpResponse:
-    return show(request, "review/parts/addition.html", {"details": _details(request, row_id)})
 
 
 @require_safe

@@ -16,7 +16,8 @@ from curation.guidelines import DEFAULT_GUIDELINES
 from curation.models import Policy, Row, State
 from curation.views.access import actor, find_row
 from curation.views.pages import show
-from curation.views.review.permissions import decisions_by_hand, last_decision, stamp
+from curation.views.review.page_content import stamp
+from curation.views.review.permissions import decisions_by_hand, last_decision
 from grading.core.task import Language
 
 RECENT_DECISIONS = 8

@@ -18,7 +18,8 @@ from curation.forms.review import DecisionForm, UndoForm, UnsentNoteForm
 from curation.models import Row
 from curation.views.access import actor, find_row, require_admin, visible_rows
 from curation.views.pages import show, showing_refusal
-from curation.views.review.permissions import last_decision, show_row_page, stamp
+from curation.views.review.page_content import show_row_page, stamp
+from curation.views.review.permissions import last_decision
 
 
 @login_not_required

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from curation.views.review import edits, panes, queue, row_page, strength
+from curation.views.review import context, edits, panes, queue, row_page, strength
 
 urlpatterns = [
     path("review/", queue.start, name="review"),
@@ -13,9 +13,9 @@ urlpatterns = [
     path("rows/<slug:row_id>/lines/", panes.diff_lines, name="row_lines"),
     path("rows/<slug:row_id>/results/", panes.result_rows, name="row_results"),
     path("rows/<slug:row_id>/repair/", panes.repaired_tests, name="row_repair"),
-    path("rows/<slug:row_id>/context/", panes.context_files, name="row_context"),
-    path("rows/<slug:row_id>/context/change/", edits.change_context, name="row_context_change"),
-    path("rows/<slug:row_id>/context/addition/", panes.latest_addition, name="row_addition"),
+    path("rows/<slug:row_id>/context/", context.context_files, name="row_context"),
+    path("rows/<slug:row_id>/context/change/", context.change_context, name="row_context_change"),
+    path("rows/<slug:row_id>/context/addition/", context.latest_addition, name="row_addition"),
     path("rows/<slug:row_id>/test-files/", panes.whole_test_files, name="row_test_files"),
     path("rows/<slug:row_id>/strength/", strength.strength_tab, name="row_strength"),
     path("rows/<slug:row_id>/strength/measure/", strength.measure, name="measure"),

@@ -1,0 +1,53 @@
+"""Renders a row's page, and says which version of the row it shows."""
+
+import time
+
+from django.http import HttpRequest, HttpResponse
+
+from curation.actions.review.blind_review import note_revealed, revealed_to
+from curation.actions.review.standing_decisions import turns_taken
+from curation.forms.review import DecisionForm
+from curation.guidelines import DEFAULT_GUIDELINES
+from curation.models import Cause, Policy, Row, UnsentNote
+from curation.views.access import actor, is_admin
+from curation.views.pages import show
+from curation.views.review.permissions import Permissions
+from curation.views.review.row_details import RowDetails
+
+
+def stamp(row: Row) -> str:
+    """Tells a script whether its copy of the row's page is still good."""
+    return f"{row.pk} {row.revision_number} {row.updated_at.timestamp()}"
+
+
+def show_row_page(
+    request: HttpRequest, row: Row, form: DecisionForm | None = None, status: int = 200
+) -> HttpResponse:
+    # Counted before the row is read again, so that a form never claims to have shown more than it did.
+    turns = turns_taken(row)
+    row.refresh_from_db()
+    asked_to_rule = "rule" in request.GET or "overrule" in request.POST
+    user = actor(request)
+    informed = row.awaits_second and revealed_to(user).contains(row)
+    permissions = Permissions(user, row, ruling=(asked_to_rule or informed) and is_admin(request))
+    if any(each.user_id != user.pk and not each.final for each in permissions.decisions):
+        note_revealed(user, [row.pk])
+    shown = permissions.shown_row
+    context = {
+        "row": shown,
+        "permissions": permissions,
+        "stamp": stamp(row),
+        "turns": turns,
+        "served_at": f"{time.time():.3f}",
+        "details": RowDetails(shown),
+        "form": form or _form_from_note(permissions),
+        "causes": Cause.choices,
+        "jobs": list(row.jobs.all()),
+        "guidelines": Policy.current().guidelines or DEFAULT_GUIDELINES,
+    }
+    return show(request, "review/row.html", context, status)
+
+
+def _form_from_note(permissions: Permissions) -> DecisionForm:
+    kept = UnsentNote.objects.filter(user=permissions.user, row=permissions.row).first() or UnsentNote()
+    return DecisionForm(initial={"reason": kept.note, "clarity": kept.clarity, "fairness": kept.fairness})
