@@ -35,7 +35,7 @@ class Revision(models.Model):
     text_kind = models.CharField(max_length=16, choices=[(kind.value, kind.value) for kind in TextKind])
     # Test files and commands as published, by a digest of the measured text: a new job cannot misplace one.
     redacted_tests: PackedField[dict[str, str]] = PackedField(of=dict[str, str], default=dict)
-    # An admin's, in place of the measured one. It holds after a new job, as the buggy state never changes.
+    # A reviewer's, in place of the measured one. It holds after a new job, as the buggy state never changes.
     context: PackedField[Context | None] = PackedField(of=Context, null=True)
     screening: PackedField[Screening | None] = PackedField(of=Screening, null=True)
     # Its author redacted something, or said that the text before it gave the fix away.
@@ -58,9 +58,11 @@ class Revision(models.Model):
     def title(self) -> str:
         return self.issue_text.strip().partition("\n")[0].lstrip("# ").strip()[:200]
 
-    @property
-    def contents(self) -> tuple[object, ...]:
-        return self.issue_text, self.redacted_tests, self.context
+    def contents(self, measurement: Measurement) -> tuple[object, ...]:
+        """What a model sees. Why a file is in the context is no part of that."""
+        context = self.shown_context(measurement)
+        files = {file.path: file.content for file in context.files} if context else {}
+        return self.issue_text, self.redacted_tests, files
 
     def shown_context(self, measurement: Measurement) -> Context | None:
         return measurement.context and (self.context or measurement.context)

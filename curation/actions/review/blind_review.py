@@ -14,8 +14,8 @@ def revealed_to(user: User) -> QuerySet[Row]:
     shown = Event.objects.filter(
         kind=Event.Kind.REVEALED,
         actor=user,
-        row__revisions__number=F("row__revision_number"),
-        row__revisions__created_at__lte=F("created_at"),
+        row__decisions__revision__number=F("row__revision_number"),
+        row__decisions__created_at__lte=F("created_at"),
     )
     return Row.objects.filter(pk__in=shown.values("row"))
 

@@ -37,6 +37,10 @@ def free_for(user: User) -> Q:
     return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed_until__lte=timezone.now())
 
 
+def skipped_by(user: User) -> Q:
+    return Q(pk__in=UnsentNote.objects.filter(user=user, skipped_at__isnull=False).values("row"))
+
+
 def rival(user: User, row: Row) -> User | None:
     """Whoever else holds the row now."""
     live = row.claimed_until is not None and row.claimed_until > timezone.now()

@@ -22,7 +22,7 @@ def apply_decisions(row: Row) -> None:
     """Call it after adding or undoing a decision. It saves the row."""
     decisions = list(standing_decisions(row))
     ruled = any(each.final for each in decisions)
-    row.awaits_second = not ruled and len(decisions) == 1 and _drawn_for_second(row)
+    row.awaits_second = not ruled and len(decisions) == 1 and drawn_for_second(row)
     row.disputed = not ruled and len({each.choice for each in decisions}) > 1
     if decisions:
         _follow(row, decisions[-1] if ruled else decisions[0])
@@ -36,13 +36,18 @@ def _follow(row: Row, decision: Decision) -> None:
 
 
 def _reopen(row: Row) -> None:
-    row.approved_by_rule = row.route == Route.UNREAD and row.revision_number == 1
+    row.approved_by_rule = row.route == Route.UNREAD and _reads_as_imported(row)
     routing = row.events.filter(kind=Event.Kind.ROUTED).last()
     row.sentence = routing.text if routing and row.approved_by_rule else ""
     move_row(row, State.APPROVED if row.approved_by_rule else State.REVIEW)
 
 
-def _drawn_for_second(row: Row) -> bool:
+def _reads_as_imported(row: Row) -> bool:
+    first, current = row.revisions.get(number=1), row.current_revision()
+    return first.contents(row.measurement) == current.contents(row.measurement)
+
+
+def drawn_for_second(row: Row) -> bool:
     policy = Policy.current()
     digest = hashlib.sha256(f"second:{policy.sample_seed}:{row.fingerprint}".encode()).digest()
     return int.from_bytes(digest) % 100 < policy.second_percent

@@ -1,9 +1,10 @@
-"""Every change to what a model sees is a new revision, which is screened and reviewed afresh."""
+"""Every change to what a model sees is a new revision, which is screened and, if it is new, reviewed."""
 
 from django.contrib.auth.models import User
 
 from curation.actions.history import record
 from curation.actions.review.queue import rival
+from curation.actions.revisions.returning import bring_decisions_back, earlier_alike
 from curation.actions.row_states import VERIFIED, current_row, move_row
 from curation.actions.verification.job import screen_revision
 from curation.errors import Refused
@@ -47,12 +48,16 @@ def check_length(issue_text: str) -> None:
 
 def revise(row: Row, revision: Revision, sentence: str) -> Revision:
     check_length(revision.issue_text)
-    if revision.contents == row.current_revision().contents:
+    if revision.contents(row.measurement) == row.current_revision().contents(row.measurement):
         raise Refused("That changes nothing.")
+    if earlier := earlier_alike(row, revision):
+        revision.text_kind, revision.context = earlier.text_kind, earlier.context
     screen_revision(row, revision, row.measurement)
     row.revision_number, row.title, row.sentence = revision.number, revision.title, ""
     row.approved_by_rule = row.awaits_second = row.disputed = False
     move_row(row, State.REVIEW)
     outcome = f"The screen says {row.leak} for revision {revision.number}."
     record(row, revision.author, Event.Kind.EDITED, f"{sentence} {outcome}")
+    if earlier:
+        bring_decisions_back(row, earlier, revision)
     return revision

@@ -76,8 +76,6 @@ def restore_revision(actor: User, row_id: str, number: int, *, revision_seen: in
     earlier = next((each for each in row.revisions.all() if each.number == number), None)
     if earlier is None:
         raise Refused(f"{row} has no revision {number}.")
-    if earlier.context != revision.context and not actor.is_superuser:
-        raise Refused(f"The context has changed since revision {number}, so only an admin can go back to it.")
     revision.issue_text, revision.redacted_tests = earlier.issue_text, earlier.redacted_tests
     revision.context, revision.text_kind = earlier.context, earlier.text_kind
     return revise(row, revision, f"Restored revision {number}.")

@@ -11,7 +11,7 @@ from curation.actions.review.standing_decisions import apply_decisions, standing
 from curation.actions.row_states import move_row
 from curation.actions.verification.controls import requeue
 from curation.actions.verification.staleness import stale_rows
-from curation.models import Event, Measurement, Revision, Route, Row, State, Submission
+from curation.models import Choice, Event, Measurement, Revision, Route, Row, State, Submission
 
 
 def recheck_stale(actor: User | None, row_id: str = "") -> list[str]:
@@ -45,6 +45,8 @@ def settle_recheck(row: Row, revision: Revision, measurement: Measurement) -> No
         record(row, None, Event.Kind.VERIFIED, "The result is unchanged, so the approval stands.")
         return
     standing_decisions(row).update(undone=True)
+    # Or going back to an earlier text would bring back an approval of the old result.
+    row.decisions.filter(choice=Choice.ACCEPT).update(undone=True)
     row.route = Route.CHANGED if row.route == Route.UNREAD else row.route
     move_row(row, State.REVIEW)
     record(row, None, Event.Kind.ROUTED, f"Sent to review. {Route.CHANGED.label}.")

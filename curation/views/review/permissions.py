@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from curation.actions.review.decisions import undoable_by
 from curation.actions.review.queue import rival
-from curation.actions.review.standing_decisions import standing_decisions
+from curation.actions.review.standing_decisions import drawn_for_second, standing_decisions
 from curation.actions.row_states import VERIFIED
 from curation.actions.verification.controls import RETRYABLE
 from curation.models import Decision, Event, Row, State
@@ -54,7 +54,14 @@ class Permissions:
     @cached_property
     def events(self) -> list[Event]:
         events = self.row.events.exclude(kind=Event.Kind.REVEALED).select_related("actor")
-        return list(events.exclude(kind__in=_TELLING) if self.blind else events)
+        return list(events.exclude(kind__in=_TELLING) if self.blind or self._may_turn_blind else events)
+
+    @property
+    def _may_turn_blind(self) -> bool:
+        """Taking an edit back brings back an earlier review, to which this person may give the second."""
+        if not (self.may_review and self.row.revision_number > 1 and drawn_for_second(self.row)):
+            return False
+        return not self.row.decisions.standing().filter(user=self.user).exists()
 
     @property
     def last_edit(self) -> str:

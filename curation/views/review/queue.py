@@ -33,6 +33,9 @@ class Backlog:
     verifying: int = 0
     # Reviewed by this person, and waiting for someone else's second review.
     for_others: int = 0
+    # Of those that are ready.
+    skipped: int = 0
+    disputed: int = 0
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -88,9 +91,13 @@ def _counts_by_language(user: User) -> dict[str, dict[str, int]]:
     second, free = queue.awaiting_second_from(user), queue.free_for(user)
     waiting = Q(state=State.REVIEW) | second
     # Most rows are finished, so the costly counts leave them out.
-    still_open = Row.objects.filter(Q(state__in=[State.REVIEW, State.PENDING]) | Q(awaits_second=True))
+    still_open = Row.objects.filter(
+        Q(state__in=[State.REVIEW, State.PENDING]) | Q(awaits_second=True) | Q(disputed=True)
+    )
     counted = still_open.values("language").annotate(
         ready=Count("pk", filter=waiting & free),
+        skipped=Count("pk", filter=waiting & free & queue.skipped_by(user)),
+        disputed=Count("pk", filter=Q(disputed=True)),
         claimed=Count("pk", filter=waiting & ~free),
         verifying=Count("pk", filter=Q(state=State.PENDING)),
         for_others=Count("pk", filter=Q(awaits_second=True) & ~second),

@@ -15,7 +15,7 @@ from tests.support.builders import CLEAN_ISSUE, GOLD_PATCH, LEAKY_ISSUE, VERIFIC
 
 
 def change(client, row, revision=1, **fields):
-    response = client.post(f"/rows/{row.id}/issue/", {"revision": revision, **fields})
+    response = client.post(f"/rows/{row.id}/issue/", {"revision": revision, "reopen": "on", **fields})
     row.refresh_from_db()
     return response
 

@@ -151,3 +151,17 @@ def test_undo_takes_the_row_back_from_a_second_reviewer(annotator, colleague, re
     assert claim(annotator, reviewed_once.pk)
     undo_decision(colleague, colleague.decisions.get().pk)
     assert Row.objects.get().claimed_by == colleague
+
+
+def test_the_start_page_says_that_only_a_skipped_row_is_left(as_annotator):
+    post(as_annotator, make_row(), skip="on")
+    assert "Only the row that you skipped is left" in as_annotator.get("/review/").text
+    make_row()
+    assert "and the 1 that you skipped last" in as_annotator.get("/review/").text
+
+
+def test_the_start_page_tells_only_an_admin_of_disputes(reviewed_once, annotator, admin, client):
+    review_row(annotator, reviewed_once.pk, Choice.REJECT, revision_seen=1, reason="No")
+    for user in (admin, annotator):
+        client.force_login(user)
+        assert ("1 disputed row waits for an admin" in client.get("/review/").text) == (user == admin)

@@ -1,0 +1,98 @@
+"""Edits that are taken back, and the decisions that return with the text."""
+
+import pytest
+
+from curation.actions.review.decisions import review_row, rule_on_row
+from curation.actions.review.queue import claim, next_row
+from curation.actions.revisions.issue import edit_issue, redact_issue, restore_revision
+from curation.actions.verification.rechecks import settle_recheck
+from curation.errors import Refused
+from curation.models import Cause, Choice, Decision, Policy, Route, Row, State
+from tests.support.builders import CLEAN_ISSUE, make_row
+
+
+@pytest.fixture
+def colleague(django_user_model):
+    Policy.objects.create(pk=1, second_percent=0)
+    return django_user_model.objects.create_user("colleague")
+
+
+def redact(user):
+    row = Row.objects.get()
+    redact_issue(user, row.pk, [(0, 3)], revision_seen=row.revision_number)
+
+
+def go_back(user, number=1):
+    row = Row.objects.get()
+    restore_revision(user, row.pk, number, revision_seen=row.revision_number)
+    return Row.objects.get()
+
+
+def reject(user, row):
+    review_row(user, row.pk, Choice.REJECT, revision_seen=1, cause=Cause.UNFAIR, reason="A private thought")
+
+
+def test_taking_an_edit_back_restores_an_approval_and_frees_the_row(colleague, annotator):
+    row = make_row()
+    review_row(colleague, row.pk, Choice.ACCEPT, revision_seen=1)
+    redact(annotator)
+    assert claim(annotator, row.pk)
+    row = go_back(annotator)
+    assert (row.state, row.claimed_by, Decision.objects.get().revision.number) == (State.APPROVED, None, 3)
+    assert row.events.last().text == "Revision 3 is the same as 1, so it is approved again."
+
+
+def test_the_rules_approval_returns_too(colleague):
+    make_row(State.APPROVED, approved_by_rule=True, route=Route.UNREAD)
+    redact(colleague)
+    row = go_back(colleague)
+    assert (row.state, row.approved_by_rule) == (State.APPROVED, True)
+
+
+def test_typing_the_old_text_again_cannot_erase_a_rejection(colleague, annotator):
+    row = make_row()
+    reject(colleague, row)
+    edit_issue(annotator, row.pk, "Something else", revision_seen=1)
+    edit_issue(annotator, row.pk, CLEAN_ISSUE, revision_seen=2)
+    with pytest.raises(Refused, match="is rejected"):
+        review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=3)
+
+
+def test_each_text_keeps_its_own_decision_however_often_they_alternate(colleague, annotator):
+    row = make_row()
+    reject(colleague, row)
+    redact(annotator)
+    review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=2)
+    states = [go_back(annotator, number).state for number in (1, 2, 1, 4)]
+    assert (states, Decision.objects.count()) == ([State.REJECTED, State.APPROVED] * 2, 2)
+
+
+def test_a_second_reviewer_stays_blind_through_an_edit_and_then_disputes(colleague, annotator, as_annotator):
+    Policy.objects.update(second_percent=100)
+    row = make_row()
+    reject(colleague, row)
+    for step in (redact, go_back):
+        step(annotator)
+        page = as_annotator.get(row.get_absolute_url()).text
+        assert "A private thought" not in page and "rejected again" not in page
+    review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=3)
+    row.refresh_from_db()
+    assert (row.state, row.disputed) == (State.REJECTED, True)
+
+
+def test_whoever_decided_in_between_does_not_give_the_blind_review(colleague, annotator):
+    Policy.objects.update(second_percent=100)
+    row = make_row()
+    reject(colleague, row)
+    redact(annotator)
+    review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=2)
+    assert (go_back(annotator).awaits_second, next_row(annotator)) == (True, None)
+
+
+def test_an_approval_of_a_result_that_has_since_changed_stays_away(colleague, admin):
+    row = make_row()
+    rule_on_row(admin, row.pk, Choice.ACCEPT)
+    redact(admin)
+    row = Row.objects.get()
+    settle_recheck(row, row.current_revision(), row.measurement)
+    assert go_back(admin).state == State.REVIEW
