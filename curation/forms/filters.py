@@ -10,12 +10,12 @@ from django.db.models.functions import Coalesce, Lower, NullIf
 from django.db.models.lookups import Exact
 
 from curation.actions.review.unread_rows import unread_rows
+from curation.forms.word_search import has_word
 from curation.models import Cause, Decision, Job, Route, State
 from curation.models.rows import language_choices, reason_choices
 from curation.screening.findings import Verdict
 from curation.sources.candidate import Source
 
-SEARCHED = ("id", "upstream_id", "repo", "title")
 SORTS: dict[str, F | Lower] = {
     "title": Lower("title"),
     "repo": Lower("repo"),
@@ -33,7 +33,7 @@ STRENGTHS = {
 }
 # The filters that have a control of their own. The others arrive by link, and are shown as chips.
 CONTROLS = ("q", "language", "source", "leak", "reason", "strength")
-_PLAIN = ("source", "leak", "reason", "repo", "batch")
+_PLAIN = ("source", "leak", "reason", "batch")
 
 
 def rejection_cause() -> Coalesce:
@@ -123,6 +123,8 @@ class RowFilter(forms.Form):
         tests += [Q((f"{name}__in", chosen[name])) for name in ("language", "route") if name in chosen]
         flags = {"by_rule": "approved_by_rule", "disputed": "disputed"}
         tests += [Q((field, chosen[name] == "1")) for name, field in flags.items() if name in chosen]
+        if "repo" in chosen:
+            tests.append(Q(repo__iexact=chosen["repo"]))
         if "unread" in chosen:
             unread = Q(pk__in=unread_rows())
             tests.append(unread if chosen["unread"] == "1" else ~unread)
@@ -130,9 +132,7 @@ class RowFilter(forms.Form):
             tests.append(STRENGTHS[chosen["strength"]][1])
         if "run" in chosen:
             tests.append(Q(pk__in=Job.objects.verifying().filter(status=chosen["run"]).values("row")))
-        for word in chosen.get("q", "").split():
-            tests.append(Q(*[(f"{field}__icontains", word) for field in SEARCHED], _connector=Q.OR))
-        return tests
+        return tests + [has_word(word) for word in chosen.get("q", "").split()]
 
     def _on_decisions(self) -> list[Q]:
         tests = []

@@ -1,7 +1,7 @@
 """Blocked rows by repository and cause: one fault usually blocks many."""
 
 from django.db.models import Count, Max, Q
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Lower
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -17,13 +17,13 @@ _IS_HELD = Q(setup_fault__standing=SetupFault.Standing.HELD)
 @require_safe
 def blocked(request: HttpRequest) -> HttpResponse:
     rows = visible_rows(request).filter(state=State.BLOCKED)
-    groups = rows.values("repo", "reason").annotate(
+    groups = rows.values("reason", repository=Lower("repo")).annotate(
         count=Count("*"),
         held=Count("pk", filter=_IS_HELD),
         # One that was run has a log to show.
         example=Coalesce(Max("pk", filter=~_IS_HELD | Q(setup_fault=None)), Max("pk")),
     )
-    page = page_of(request, groups.order_by("-count", "repo", "reason"))
+    page = page_of(request, groups.order_by("-count", "repository", "reason"))
     examples = rows.annotate(last_job=Max("jobs")).in_bulk([group["example"] for group in page])
     shown = [
         (

@@ -28,7 +28,7 @@ COLUMNS = (
 )
 CSV_COLUMNS = (
     *("id", "upstream_id", "title", "repo", "language", "source", "origin", "state", "reason", "sentence"),
-    *("leak", "fail_to_pass_count", "pass_to_pass_count"),
+    *("leak", "fail_to_pass_count", "pass_to_pass_count", "strength_percent"),
 )
 ROWS_AT_ONCE = 500
 
@@ -110,7 +110,7 @@ def _cells(request: HttpRequest, ids: Sequence[str]) -> Iterator[list[object]]:
     """A query for every few rows: a slow download must not hold a cursor open."""
     for start in range(0, len(ids), ROWS_AT_ONCE):
         some = ids[start : start + ROWS_AT_ONCE]
-        rows = visible_rows(request).in_bulk(some)
+        rows = visible_rows(request).annotate(strength_percent=F("strength__percent")).in_bulk(some)
         if unsettled := [row.pk for row in rows.values() if row.awaits_second or row.disputed]:
             note_revealed(actor(request), unsettled)
         yield from ([getattr(rows[key], name) for name in CSV_COLUMNS] for key in some if key in rows)

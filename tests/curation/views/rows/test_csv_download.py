@@ -4,7 +4,7 @@ import io
 import pytest
 
 from curation.display.csv_lines import csv_lines
-from curation.models import Row, State
+from curation.models import Row, State, Strength
 from tests.support.builders import make_row
 
 
@@ -12,11 +12,13 @@ def test_the_download_holds_the_filtered_rows_in_order_as_text(as_admin):
     first, second, _ = make_row(State.BLOCKED), make_row(State.BLOCKED), make_row(State.PENDING)
     Row.objects.filter(pk=first.pk).update(title="=1+1", upstream_id="@x")
     Row.objects.filter(pk=second.pk).update(title='Café, "hot"')
+    Strength.objects.create(row=first, percent=0)
     address = "/rows.csv?state=blocked&sort=-title"
     assert address.replace("&", "&amp;") in as_admin.get(address.replace(".csv", "/")).text
     rows = list(csv.DictReader(io.StringIO(as_admin.get(address).getvalue().decode("utf-8-sig"))))
     assert [(row["id"], row["title"]) for row in rows] == [(second.id, 'Café, "hot"'), (first.id, "'=1+1")]
     assert rows[1]["upstream_id"] == "'@x"
+    assert [list(row.items())[-1] for row in rows] == [("strength_percent", ""), ("strength_percent", "0")]
     assert as_admin.get("/rows.csv?state=lost").status_code == 400
 
 

@@ -24,6 +24,7 @@ def test_each_filter_narrows_the_list(as_annotator):
         "language=go&language=python&state=blocked&state=dropped": [blocked],
         "language=&state=": [clean, leaky, blocked],
         "repo=acme/price": [],
+        "repo=ACME/Prices": [clean, leaky, blocked],
         "route=leak": [leaky],
         "by_rule=1": [],
         "disputed=0": [clean, leaky, blocked],
@@ -37,6 +38,31 @@ def test_each_filter_narrows_the_list(as_annotator):
     }
     for query, rows in expected.items():
         assert listed(as_annotator.get(f"/rows/?{query}")) == [row.id for row in rows], query
+
+
+def test_a_word_is_found_in_any_case_of_any_alphabet(as_annotator):
+    titles = ("Café (a*b) [x]", "CAFE\u0301", "cafe", "ΟΔΟΣ", "Ошибка 100%", "é\\d^")
+    composed, decomposed, plain, greek, russian, signs = (make_row(title=title) for title in titles)
+    expected = {
+        "cafÉ": [composed, decomposed],
+        "Cafe\u0301 ACME": [composed, decomposed],
+        "οδος": [greek],
+        "οδοσ": [greek],
+        "оШИБКА 100%": [russian],
+        "É\\D^": [signs],
+        **{word: [] for word in ("c?fé", "c*é", "c.fé", "[c]afé", "c_fé", "(é", "é'")},
+    }
+    for words, rows in expected.items():
+        assert listed(as_annotator.get("/rows/", {"q": words})) == [row.id for row in rows], words
+    assert plain.id in listed(as_annotator.get("/rows/?q=CAFE"))
+
+
+def test_blocked_rows_of_one_repository_are_one_group_in_any_case(as_admin):
+    rows = [make_row(State.BLOCKED, repo=repo) for repo in ("acme/prices", "Acme/Prices")]
+
+    ((_, figure, _),) = as_admin.get("/blocked/").context["groups"]
+
+    assert (figure.count, listed(as_admin.get(figure.url))) == (2, [row.id for row in rows])
 
 
 def test_paging_keeps_the_filters(as_annotator, monkeypatch):
