@@ -38,14 +38,14 @@ def _priorities() -> list[int]:
 
 
 def first_predictions(languages: Collection[Language], most: int) -> list[Waiting]:
-    jobs = _queued_predictions(languages).order_by("prediction_id")
+    jobs = queued_predictions(languages).order_by("prediction_id")
     found = jobs.values_list("prediction_id", _frozen("repo"), _frozen("upstream_id"))[:most]
     return [Waiting(key, key, repo, upstream_id) for key, repo, upstream_id in found]
 
 
 def count_waiting(languages: Collection[Language], most: int) -> int:
     count = queued_rows(languages, Batch.objects.filter(paused=True)).values("id")[:most].count()
-    for jobs in (_queued_predictions(languages), queued_errands(languages)):
+    for jobs in (queued_predictions(languages), queued_errands(languages)):
         if count < most:
             count += jobs.order_by()[: most - count].count()
     return count
@@ -74,7 +74,7 @@ def rows_by_language(languages: Collection[Language]) -> Counter[str]:
 
 
 def predictions_by_language(languages: Collection[Language]) -> Counter[str]:
-    return Counter(_queued_predictions(languages).order_by().values_list(_frozen("language"), flat=True))
+    return Counter(queued_predictions(languages).order_by().values_list(_frozen("language"), flat=True))
 
 
 def errands_by_language(languages: Collection[Language]) -> Counter[str]:
@@ -87,7 +87,7 @@ def queued_errands(languages: Collection[Language]) -> QuerySet[Job]:
     return Job.objects.filter(status=Job.Status.QUEUED, queue=QueueName.VERIFY, language__in=wanted)
 
 
-def _queued_predictions(languages: Collection[Language]) -> QuerySet[Job]:
+def queued_predictions(languages: Collection[Language]) -> QuerySet[Job]:
     jobs = Job.objects.filter(status=Job.Status.QUEUED, queue=QueueName.VERIFY, prediction__gt=0)
     if others := _others(languages):
         return jobs.exclude(Exists(_frozen_row().filter(language__in=others)))

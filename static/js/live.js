@@ -1,5 +1,10 @@
 // Keeps each element that has an id and `data-live` up to date, until it comes back without the attribute.
 const PAUSE_MS = 2000;
+const TROUBLES = {
+  loggedOut: { text: "Your login has ended, so this page is not being updated.", link: "Log in again" },
+  silent: { text: "The server does not answer, so this page may be out of date. It keeps trying.", link: "Reload" },
+  gone: { text: "What this page shows has been removed, or is closed to you.", link: "Reload" },
+};
 // The folds that the reader opened or closed. The server decides for the others.
 const chosenFolds = new Map();
 
@@ -8,10 +13,29 @@ document.addEventListener("click", ({ target }) => {
   if (fold?.id) chosenFolds.set(fold.id, !fold.open);
 });
 
+// Gives the region as it is now, or else the trouble that keeps it from being had.
 async function freshCopy(id) {
-  const response = await fetch(location.href);
-  if (!response.ok) throw new Error(response.statusText);
-  return new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
+  try {
+    const response = await fetch(location.href);
+    if (response.redirected && new URL(response.url).searchParams.has("next")) return { trouble: TROUBLES.loggedOut };
+    if (response.status >= 500) return { trouble: TROUBLES.silent };
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
+    return fresh ? { fresh } : { trouble: TROUBLES.gone };
+  } catch {
+    return { trouble: TROUBLES.silent };
+  }
+}
+
+// At the top of the page, since a region may be one cell of a grid.
+function showTrouble(trouble) {
+  const shown = document.getElementById("live-trouble");
+  if (shown?.firstChild.data === trouble?.text) return;
+  shown?.remove();
+  if (!trouble) return;
+  const banner = Object.assign(document.createElement("p"), { id: "live-trouble", className: "banner tone-warning", role: "alert" });
+  const link = Object.assign(document.createElement("a"), { href: location.pathname + location.search, textContent: trouble.link });
+  banner.append(trouble.text, " ", link);
+  document.getElementById("main").before(banner);
 }
 
 // A form's tokens are new in each response, which is no change worth a swap.
@@ -38,9 +62,10 @@ async function follow(region) {
   while (region.hasAttribute("data-live")) {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     if (document.hidden || inUse(region)) continue;
-    // A server that is restarting is asked again; a page without the region means that the login ended.
-    const fresh = await freshCopy(region.id).catch(() => undefined);
-    if (fresh === null) return;
+    // A server comes back, and a login can be renewed in another tab, so both are asked for again.
+    const { fresh, trouble } = await freshCopy(region.id);
+    showTrouble(trouble);
+    if (trouble === TROUBLES.gone) return;
     if (!fresh || contents(fresh) === shown || inUse(region)) continue;
     shown = contents(fresh);
     swap(region, fresh);

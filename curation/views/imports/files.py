@@ -10,6 +10,7 @@ from curation.forms.imports import UploadForm
 from curation.models import Batch
 from curation.views.access import actor, admin_only
 from curation.views.imports.batch_list import show_batches
+from curation.views.imports.fates import Fates, still_stored
 from curation.views.imports.searches import show_search
 from curation.views.pages import page_of, show, showing_refusal
 
@@ -45,7 +46,15 @@ def import_report(request: HttpRequest, batch_id: int) -> HttpResponse:
         return show_search(request, batch)
     repeats = "repeats" in request.GET or not batch.refused
     page = page_of(request, batch.repeated_rows if repeats else batch.bad_rows)
-    context = {"batch": batch, "page": page, "repeats": repeats, "kept": can_import_for_real(batch)}
+    context = {
+        "batch": batch,
+        "job": None if batch.finished_at else batch.jobs.last(),
+        "fates": Fates.of(batch),
+        "page": page,
+        "repeats": repeats,
+        "stored": still_stored([each.row_id for each in page] if repeats else []),
+        "kept": can_import_for_real(batch),
+    }
     return show(request, "imports/report.html", context)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -10,17 +9,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from curation.actions.row_states import VERIFIED
 from curation.actions.searches.controls import queue_search, stop_search
 from curation.forms.searches import InjectionForm, MiningForm
-from curation.models import Batch, State, Step
+from curation.models import Batch, Step
 from curation.sources.checks import storable
 from curation.views.access import actor, admin_only
-from curation.views.dashboard.counts import RowCounts
 from curation.views.imports.batch_list import show_batches
+from curation.views.imports.fates import Fates, still_stored
 from curation.views.pages import attachment, show, showing_refusal
 from curation.views.rows.job_log import as_text
-from grading.core.errors import Reason
 
 STEPS_SHOWN = 12
 
@@ -45,17 +42,19 @@ def _ask(request: HttpRequest, kind: type[MiningForm | InjectionForm], template:
 
 
 def show_search(request: HttpRequest, batch: Batch) -> HttpResponse:
+    assert batch.funnel
     jobs, steps = list(batch.jobs.all()), _steps(batch)
     context = {
         "batch": batch,
         "funnel": batch.funnel,
         "more_url": _more_url(batch),
-        "queued": not batch.finished_at and not jobs[-1].started_at,
+        "queued": None if batch.finished_at or jobs[-1].started_at else jobs[-1],
         "seconds": sum(job.seconds or 0 for job in jobs),
         "breaks": [job for job in jobs[:-1] if job.sentence][-1:],
         "steps": list(steps.order_by("-id")[:STEPS_SHOWN])[::-1],
         "step_count": steps.count(),
-        **_fates(batch),
+        "fates": Fates.of(batch),
+        "stored": still_stored([each.row_id for _, heap in batch.funnel.losses for each in heap.examples]),
     }
     return show(request, "imports/search.html", context)
 
@@ -66,23 +65,6 @@ def _more_url(batch: Batch) -> str:
     asked = asdict(batch.search) | {"limit": 2 * (batch.search.limit or 0)}
     query = {name: 1 if value is True else value for name, value in asked.items() if value}
     return reverse("mine" if batch.mining else "inject", query=query)
-
-
-def _fates(batch: Batch) -> dict[str, Any]:
-    """What verification made of the kept rows."""
-    whole = RowCounts.of(batch.rows.all())
-    rows = RowCounts(whole.count, {"batch": [str(batch.pk)]}, whole.cells)
-    lost = {state: rows.where("state", state) for state in (State.BLOCKED, State.DROPPED)}
-    return {
-        "rows": rows,
-        "states": {state.value: rows.where("state", state) for state in State},
-        "verified": rows.where("state", *VERIFIED),
-        "losses": [
-            (state, Reason(reason).label, tally.where("reason", reason))
-            for state, tally in lost.items()
-            for reason in filter(None, tally.values("reason"))
-        ],
-    }
 
 
 @admin_only

@@ -37,7 +37,7 @@ def test_the_button_queues_one_job_whose_result_the_tab_shows(as_admin, monkeypa
     monkeypatch.setattr("curation.actions.verification.strength.measure_strength", lambda *_: score)
     log, again = (as_admin.post(f"/rows/{row}/strength/measure/").url for _ in range(2))
     assert log == again
-    assert "waits for a worker" in as_admin.get(f"/rows/{row}/strength/").text
+    assert "Waiting for a worker" in as_admin.get(f"/rows/{row}/strength/").text
 
     jobs.work(QueueName.VERIFY)
     tab = as_admin.get(f"/rows/{row}/strength/").text

@@ -1,9 +1,10 @@
 import io
 
+from curation.actions.imports.batches import removable, withdraw
 from curation.actions.imports.files import import_file
 from curation.jobs import work
-from curation.models import Batch, QueueName, Row
-from tests.support.builders import swe_bench_row, write_rows
+from curation.models import Batch, QueueName, Row, State
+from tests.support.builders import make_row, swe_bench_row, write_rows
 
 
 def test_an_upload_keeps_its_filters_from_dry_run_to_import(as_admin, tmp_path):
@@ -42,3 +43,40 @@ def test_a_repeat_links_to_its_row(as_admin, tmp_path):
     _, again = import_file(None, path), import_file(None, path)
 
     assert Row.objects.get().get_absolute_url() in as_admin.get(f"/imports/{again.pk}/?repeats=1").text
+
+
+def test_no_page_links_to_rows_that_were_withdrawn(as_admin, tmp_path):
+    path = write_rows(tmp_path / "rows.jsonl", swe_bench_row())
+    first, again = import_file(None, path), import_file(None, path)
+    row = Row.objects.get()
+
+    withdraw(None, first.pk)
+
+    pages = [as_admin.get(f"/imports/{end}").text for end in ("", f"{first.pk}/", f"{again.pk}/")]
+    assert not any("?batch=" in page or row.get_absolute_url() in page for page in pages)
+    assert "1 removed" in pages[0]
+    assert "since withdrawn" in pages[2]
+
+
+def test_an_edit_that_was_taken_back_keeps_its_row_from_being_withdrawn(db):
+    row = make_row()
+    assert list(removable(row.batch)) == [row]
+
+    row.revisions.create(number=2, issue_text="Reworded")
+
+    assert not removable(row.batch)
+
+
+def test_each_count_of_a_batch_leads_to_its_rows(as_admin, django_assert_max_num_queries):
+    batch = Batch.objects.create(name="rows.jsonl", added=6)
+    for state in State:
+        make_row(state, batch=batch)
+        make_row(state)
+
+    with django_assert_max_num_queries(8):
+        fates = as_admin.get("/imports/").context["listed"][-1]
+
+    counts = {
+        name: (each.count, len(as_admin.get(each.url).context["page"])) for name, each in fates.outcomes
+    }
+    assert counts == {"pending": (1, 1), "verified": (3, 3), "blocked": (1, 1), "dropped": (1, 1)}

@@ -22,7 +22,7 @@ def test_mining_from_the_form_to_the_funnel_and_again(as_admin, monkeypatch, dja
     batch = Batch.objects.get()
     assert batch.search == Mining("acme/prices", offline=True, since=date(2025, 6, 30))
     waiting = as_admin.get(address).text
-    assert "Waiting for its turn" in waiting
+    assert "Waiting for a worker" in waiting
     assert "Searching" not in waiting
 
     work(QueueName.MINE)
@@ -33,7 +33,7 @@ def test_mining_from_the_form_to_the_funnel_and_again(as_admin, monkeypatch, dja
     shown = (NO_TEST, "#10 Tidy &lt;b&gt;up", "and 2 more", "Dropped: flaky", "&lt;Limited&gt;", "data-live")
     assert [text for text in shown if text not in page.text] == []
     assert "Exit 0" not in page.text, "a note is no command"
-    ((_, _, flaky),) = page.context["losses"]
+    ((_, _, flaky),) = page.context["fates"].losses
     assert [row.upstream_id for row in as_admin.get(flaky.url).context["page"]] == ["acme__prices-1"]
     assert b"<Limited>" in as_admin.get(f"{address}log.txt").getvalue()
     assert "Git history since 2025-06-30" in as_admin.get("/imports/").text
