@@ -6,7 +6,7 @@ from playwright.sync_api import Browser, Page, StorageState
 
 from benchmarks.figures import Figure
 
-KEY_PRESSES = 24
+KEY_PRESSES = 100
 LOADS = 20
 # The address, and the target for its response.
 ADMIN_PAGES = {
@@ -55,7 +55,7 @@ class Visitor:
             _load(tab, "/review/")
             tab.get_by_role("button", name="Start reviewing").click()
             times = [_decide(tab, accept=number % 2 == 0) for number in range(KEY_PRESSES)]
-        yield Figure("Key press to next row", times, 150)
+        yield Figure("Key press to next row", times, 80)
 
     def admin_pages(self, username: str) -> Iterator[Figure]:
         with self._tab(self._log_in(username)) as tab:

@@ -53,6 +53,9 @@ class Route(models.TextChoices):
     CHANGED = "changed", "Verifying it again gave another result"
 
 
+OPEN_TO_REVIEW = models.Q(state=State.REVIEW.value) | models.Q(awaits_second=True)
+
+
 class Row(models.Model):
     """What lists need. The bulky parts are in Submission, Measurement and Revision."""
 
@@ -110,6 +113,15 @@ class Row(models.Model):
             models.Index(
                 fields=["state", "position", "language", "batch", "repo", "upstream_id", "id"],
                 name="row_queue",
+            ),
+            # Holds all that a reviewer's next row is chosen by.
+            models.Index(
+                fields=[
+                    *("position", "state", "awaits_second", "language", "leak", "leak_score", "route"),
+                    *("claimed_by", "claimed_until", "revision_number", "id"),
+                ],
+                condition=OPEN_TO_REVIEW,
+                name="row_review",
             ),
         ]
 
@@ -177,7 +189,7 @@ class Measurement(models.Model):
     context: PackedField[Context | None] = PackedField(of=Context, null=True)
     # The buggy text of the files that the patches touch, so that pages and the screen need no repository.
     originals: PackedField[dict[str, str]] = PackedField(of=dict[str, str], default=dict)
-    # Paths near the fix, offered to an admin who adds a file to the context.
+    # Paths near the fix, offered to whoever adds a file to the context.
     nearby: PackedField[tuple[str, ...]] = PackedField(of=tuple[str, ...], default=tuple)
     contract_version = models.PositiveSmallIntegerField(default=1)
     # A digest of the recipe that an admin had written for this commit when the job began, if any.

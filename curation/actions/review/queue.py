@@ -4,12 +4,13 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, Q, QuerySet, Subquery, When
 from django.db.models.expressions import OuterRef
 from django.utils import timezone
 
 from curation.actions.review.blind_review import revealed_to
 from curation.models import Decision, Reviewer, Route, Row, State, UnsentNote
+from curation.models.rows import OPEN_TO_REVIEW
 from curation.screening.findings import Verdict
 
 # A page in use renews its claim. This is long enough to read a row on a page that cannot.
@@ -25,12 +26,15 @@ _RISK = Case(
 
 def awaiting_second_from(user: User) -> Q:
     """Rows that someone else has reviewed once, and that this person could review blind."""
-    own = Decision.objects.reviews().filter(user=user, revision__number=F("row__revision_number"))
-    return Q(awaits_second=True) & ~Q(pk__in=own.values("row")) & ~Q(pk__in=revealed_to(user))
+    own = Decision.objects.reviews().filter(
+        user=user, revision__row=OuterRef("pk"), revision__number=OuterRef("revision_number")
+    )
+    return Q(awaits_second=True) & ~Exists(own) & ~Q(pk__in=revealed_to(user))
 
 
 def waiting_for(user: User) -> QuerySet[Row]:
-    return Row.objects.filter(Q(state=State.REVIEW) | awaiting_second_from(user))
+    # The first condition is the index's own, so that no finished row is read.
+    return Row.objects.filter(OPEN_TO_REVIEW, Q(state=State.REVIEW) | awaiting_second_from(user))
 
 
 def free_for(user: User) -> Q:
@@ -61,29 +65,33 @@ def next_row(user: User, *, after: str = "") -> Row | None:
     rows = waiting_for(user).filter(free_for(user)).exclude(pk=after)
     if languages := chosen_languages(user):
         rows = rows.filter(language__in=languages)
-    skipped_at = Subquery(UnsentNote.objects.filter(user=user, row=OuterRef("pk")).values("skipped_at"))
+    last_skip = Subquery(UnsentNote.objects.filter(user=user, row=OuterRef("pk")).values("skipped_at"))
+    skipped_at = Case(When(skipped_by(user), then=last_skip))
     held_first = Case(When(claimed_by=user, claimed_until__gt=timezone.now(), then=0), default=1)
-    return rows.order_by(
-        held_first, skipped_at.asc(nulls_first=True), _RISK, "-leak_score", "position"
-    ).first()
+    ordered = rows.order_by(held_first, skipped_at.asc(nulls_first=True), _RISK, "-leak_score", "position")
+    # The choice is made within the index, and only the winner is read whole.
+    return Row.objects.filter(pk=ordered.values("pk")[:1]).first()
 
 
+@transaction.atomic
 def take_next_row(user: User, *, after: str = "") -> Row | None:
-    # A claim fails only when someone else has just taken the row, which removes it from the queue.
-    while row := next_row(user, after=after):
-        if claim(user, row.pk):
-            return row
-    return None
+    if row := next_row(user, after=after):
+        _hold(user, row.pk)
+    return row
 
 
 @transaction.atomic
 def claim(user: User, row_id: str) -> bool:
-    """Takes or renews the row, and lets go of any other: a person holds one row at a time."""
-    available = waiting_for(user).filter(free_for(user), pk=row_id)
-    if not available.update(claimed_by=user, claimed_until=timezone.now() + CLAIM_TIME):
-        return False
-    release(user, Row.objects.exclude(pk=row_id))
-    return True
+    """Takes or renews the row, if it waits for this person."""
+    if available := waiting_for(user).filter(free_for(user), pk=row_id).exists():
+        _hold(user, row_id)
+    return available
+
+
+def _hold(user: User, row_id: str) -> None:
+    """A person holds one row at a time."""
+    release(user, Row.objects.all())
+    Row.objects.filter(pk=row_id).update(claimed_by=user, claimed_until=timezone.now() + CLAIM_TIME)
 
 
 def release(user: User, rows: QuerySet[Row]) -> None:
