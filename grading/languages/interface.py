@@ -228,6 +228,10 @@ class Ecosystem(Protocol):
     def other_runners(self, patched: PatchedTask) -> list[Settings]:
         """Changes to the first recipe that may run tests of the targets that it passes over, best first."""
 
+    def unsupported_runner(self, patched: PatchedTask) -> str:
+        """The name of the runner that the row's own tests are for, if it is one that `build` cannot run."""
+        return ""
+
     def wider_targets(self, patched: PatchedTask, environment: Environment) -> dict[str, str]:
         """Every test file that the built environment may be able to run offline, with its target.
 

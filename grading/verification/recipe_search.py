@@ -243,7 +243,9 @@ class RecipeSearch:
             return trial
         sentence = best.failure.sentence if best.failure else _not_run(best)
         if best is not first:
-            sentence += f" Under the first recipe, the install failed ({first.cause or 'see the log'})."
+            sentence += (
+                f" Under the first recipe, the install failed ({first.cause or 'it printed no cause'})."
+            )
         raise InstallFailed(sentence, "\n".join(best.errors))
 
     def _announce(self, recipe: Settings) -> None:

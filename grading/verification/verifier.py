@@ -13,7 +13,7 @@ from grading.core.recipes import SavedRecipe, Settings, choose
 from grading.core.results import Loss, Run, Status, Verification
 from grading.core.task import Task
 from grading.languages.command.targets import row_targets
-from grading.languages.common.causes import gist
+from grading.languages.common.causes import gist, telling_line
 from grading.languages.interface import (
     PLAIN,
     SOUND,
@@ -139,6 +139,8 @@ class _Verifier:
             search = FurtherSearch(states, targets, runs, self.result.loss, self.log, self.experience)
             if search.is_needed:
                 self._look_further(states, search)
+        if self.result.loss:
+            self.result = replace(self.result, loss=_naming_the_runner(self.result.loss, states.patched))
 
     def _look_further(self, states: States, search: FurtherSearch) -> None:
         first, attempt = self.result, self.log.tried
@@ -288,9 +290,11 @@ class _Verifier:
             same = states.untouched.id == unchanged(states).id
             run = before if same else self._run(testbed, states.untouched, targets, Phase.UNTOUCHED)
             if run.unbuilt:
+                cause = telling_line("\n".join(run.broken.values())) or f"exit code {run.exit_code}"
                 raise Blocked(
                     Reason.INSTALL_FAILED,
-                    "The project does not build before the fix, even without the row's tests; see the log.",
+                    "The project does not build before the fix, even without the row's tests "
+                    f"({cause}); see the log.",
                 )
             passed = tuple(name for name in held_up if run.status(name) is Status.PASSED)
             self.result = replace(self.result, passed_untouched=passed)
@@ -304,6 +308,19 @@ def _built_nothing(run: Run) -> bool:
 def _loss(error: RowError) -> Loss:
     cause = gist(error.output) if isinstance(error, InstallFailed) else ""
     return Loss(isinstance(error, Dropped), error.reason, error.sentence, setup_cause=cause)
+
+
+def _naming_the_runner(loss: Loss, patched: PatchedTask) -> Loss:
+    """Whatever another runner made of such tests is beside the point."""
+    if loss.reason is not Reason.NO_RESULTS or patched.run_command:
+        return loss
+    if not (runner := ecosystem_for(patched.task.language).unsupported_runner(patched)):
+        return loss
+    sentence = (
+        f"The row's tests are written for {runner}, which PatchBench does not support. Give the recipe a "
+        "run_command that reports on them in JUnit XML, TAP or CTRF, name them in run_files, and retry."
+    )
+    return replace(loss, sentence=sentence)
 
 
 def _targets(ecosystem: Ecosystem, patched: PatchedTask) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # What tools put before every line of an error.
 _LEAD = re.compile(
     r"^(?:(?:npm (?:ERR!|error)|\[(?:ERROR|FATAL)\]|E(?=\s)|Caused by:|\u27a4 YN\d+:"
+    r"|[\d :.]+:(?:ERROR|WARN) \[[\w.-]+\]:"
     r"|[>\xd7\u2500-\u25ff]+)\s*)+"
 )
 _PROGRAM = re.compile(
@@ -54,7 +55,14 @@ _NOISE = re.compile(
     r"|(?:-> )?\[Help|Re-run Maven|passed: |[\u2713\u2714]|gyp (?:info|ERR! (?:stack at|not ok)))"
     r"|complete log of this run|ELIFECYCLE|Command failed(?: with|:|\.?$)|full stack trace"
     r"|For more information|build could not read \d|exit(?:ed with)? (?:status|code):? \d+\W*$"
+    r"|^[\d :.]+:(?:INFO|DEBUG) \[|: Executed \d+ of \d+|^Chrom.*\) ERROR$|^Test suite failed to run$"
 )
+# Never quoted for want of better: punctuation, lines of source, and a runner's counts and signature.
+_SAYS_NOTHING = re.compile(
+    r"^\W*$|[{;]$|^Node\.js v\d|^TAP version|^1\.\.\d+$|^# (?:time=|\w+ +[\d.]+$)|^\d+ passing\b"
+    r"|: Executed \d+ of \d+|^[\d :.]+:(?:INFO|DEBUG) \["
+)
+_NONE_FOUND = re.compile(r": Executed 0 of 0\b|^0 passing\b|^1\.\.0$")
 _COMPILER = re.compile(
     r"fatal error: |error(?:\[E\d+\]| TS\d+):|\.java:\d+: error"
     r"|^\S+\.\w+:\[?\d+[:,]\d+\]?:? (?!warning|note)\S"
@@ -63,17 +71,24 @@ _NOT_INSTALLED = re.compile(
     r"(?i)cannot find (?:module|package)|no module named|cannot open shared object"
     r"|no matching (?:version|package)|ImportError: "
 )
-_EXCEPTION = re.compile(r"^[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S")
+_EXCEPTION = re.compile(r"^(?:Uncaught )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S")
 _STATED = re.compile(
     r"(?i)^(?:error|fatal|cause|panic)\b:? \S|\bERR_[A-Z_]+|Failed to execute goal|-> \[Help \d\]$|panicked"
 )
 _COMPLAINT = re.compile(
     r"(?i)\b(?:error|cannot|can't|could not|couldn't|unable to|failed|not found|no such|missing|invalid)\b"
+    r"|does not match any file"
 )
 # Most telling first, each with the place of the match that counts. A compiler's first error causes the rest,
 # while a chain of exceptions ends with its root.
 _SIGNS = ((_COMPILER, 0), (_NOT_INSTALLED, -1), (_EXCEPTION, -1), (_STATED, 0), (_COMPLAINT, 0))
 _CHECKOUT = re.compile(r"(?:file://)?/[^\s'\"]*/cache/[^\s'\"]*?/repository/")
+_IN_CACHE = re.compile(
+    r"(?<![\w.-])(?:file://)?/[^\s'\"]*/cache/"
+    r"(?:builds|bytecode|cargo|compiled|downloads|environments|go|mirrors|scratch|toolchains)/[^\s'\"]+"
+)
+# Where a dependency's own path begins.
+_PACKAGES = re.compile(r".*/(?:site-packages/|registry/src/[^/]+/|(?=node_modules/))")
 _ADDRESS = re.compile(r"https?://|JSR package")
 _PARTICULARS = re.compile(r"(?<![\w@.-])(?:/[^\s/:'\"()]*)+(?=/)|\b[\da-f]{7,}\b|\d+(?:[.:,T-]\d+)*")
 
@@ -82,9 +97,20 @@ def without_colour(output: str) -> str:
     return _COLOUR.sub("", output)
 
 
+def without_cache(text: str) -> str:
+    """Our folders mean nothing to the reader, and would crowd the cause out of a sentence."""
+    return _IN_CACHE.sub(lambda found: _shortened(found[0]), _CHECKOUT.sub("", text))
+
+
+def _shortened(path: str) -> str:
+    if packages := _PACKAGES.match(path):
+        return path[packages.end() :]
+    return "/".join(["\u2026", *path.split("/")[-2:]])
+
+
 def telling_line(output: str) -> str:
-    """The one line that a person would quote. Failing any sign of an error, the last."""
-    return _CHECKOUT.sub("", _telling(output)).rstrip(".")[:LONGEST]
+    """The one line that a person would quote. Failing any sign of an error, the last that says anything."""
+    return without_cache(_telling(output)).rstrip(".")[:LONGEST]
 
 
 def lack_in(output: str) -> Lack | None:
@@ -119,7 +145,10 @@ def _telling(output: str) -> str:
     for sign, place in _SIGNS:
         if found := [line for line in plain if sign.search(line)]:
             return found[place]
-    return (plain or lines or [""])[-1]
+    said = [line for line in plain if not _SAYS_NOTHING.search(line)]
+    if not said and any(map(_NONE_FOUND.search, lines)):
+        return "the runner found no test to run"
+    return (said or [line for line in lines if not _SAYS_NOTHING.search(line)] or [""])[-1]
 
 
 def _lines(output: str) -> list[str]:

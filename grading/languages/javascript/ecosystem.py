@@ -12,6 +12,7 @@ from grading.languages.javascript.recipe import Recipe
 from grading.languages.javascript.remedies import remedies
 from grading.languages.javascript.testbed import NodeTestbed
 from grading.languages.javascript.tools import Tools
+from grading.languages.javascript.unsupported import unsupported_runner
 from grading.workspace.git.tree import Tree
 
 
@@ -23,6 +24,7 @@ class JavaScript(Ecosystem):
     suite = staticmethod(targets.suite)
     targets = staticmethod(targets.targets)
     other_runners = staticmethod(other_runners)
+    unsupported_runner = staticmethod(unsupported_runner)
     test_name = staticmethod(names.reported_name)
     spellings = staticmethod(names.spellings)
     groups = staticmethod(names.groups)

@@ -27,7 +27,6 @@ from grading.languages.javascript.manifests import (
 )
 from grading.languages.javascript.recipe import Recipe
 from grading.languages.javascript.rounds import Rounds
-from grading.languages.javascript.runners import RUNNERS
 from grading.languages.javascript.runners.base import Call
 from grading.languages.javascript.scripts import in_folder
 from grading.languages.javascript.session import Session
@@ -37,7 +36,7 @@ from grading.workspace.git.tree import Tree
 from grading.workspace.sandbox.shell import Shell
 from grading.workspace.toolchains.model import numbers
 
-_NO_RUNNER = f"No supported runner takes this file: {', '.join(runner.name for runner in RUNNERS)}."
+_NO_RUNNER = "No supported runner takes this file, so the recipe needs a run_command of its own."
 
 
 class NodeTestbed:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from grading.core.errors import Reason
 from grading.core.results import Loss, Run
-from grading.languages.common.causes import NO_NETWORK, Lack, lack_in, telling_line
+from grading.languages.common.causes import NO_NETWORK, Lack, lack_in, telling_line, without_cache
 from grading.languages.common.service_signs import NO_HTTPS
 from grading.verification.contract.evidence import RunEvidence
 from grading.verification.contract.statuses import Course
@@ -97,6 +97,7 @@ def _is_inside(inner: str, outer: str) -> bool:
 
 
 def _blocked(what: str, cause: str, test: str = "") -> Loss:
+    cause = without_cache(cause)
     if lack_in(cause) is Lack.DOCKER:
         sentence = (
             f"{what} needs Docker, and tests run without it; import the row again with a test that does not, "

@@ -30,6 +30,16 @@ E   KeyError: 'CALC_MODE'
 === 1 error in 0.12s ===
 """
 MAKE = "make: protoc: No such file or directory\nmake: *** [Makefile:2: gen] Error 127"
+KARMA = """01 06 2025 12:00:00.360:INFO [karma-server]: Karma v6.4.2 server started at http://localhost:9876/
+01 06 2025 12:00:00.361:INFO [launcher]: Starting browser Chromium
+{}
+Chrome Headless 130.0.0.0 (Linux x86_64): Executed 0 of 0 SUCCESS (0.001 secs / 0 secs)
+"""
+UNMATCHED = 'Pattern "/home/cache/scratch/x1/work/repository/dist/a.js" does not match any file.'
+THROWN = """Chrome Headless 130.0.0.0 (Linux x86_64) ERROR
+  An error was thrown in afterAll
+  Uncaught ReferenceError: require is not defined"""
+JEST = "  \u25cf Test suite failed to run\n\n    Your test suite must contain a test.\n    at a.js:1"
 DOCKER = "java.lang.IllegalStateException: Could not find a valid Docker environment.\n\tat A.b()"
 
 
@@ -65,6 +75,41 @@ DOCKER = "java.lang.IllegalStateException: Could not find a valid Docker environ
 )
 def test_the_cause_is_quoted_and_not_the_closing_words(output, line, lack):
     assert (telling_line(output), lack_in(output)) == (line, lack)
+
+
+@pytest.mark.parametrize(
+    ("output", "line"),
+    [
+        (KARMA.format(""), "the runner found no test to run"),
+        (KARMA.format(THROWN), "Uncaught ReferenceError: require is not defined"),
+        (
+            KARMA.format(f"01 06 2025 12:00:00.362:WARN [filelist]: {UNMATCHED}"),
+            'Pattern "dist/a.js" does not match any file',
+        ),
+        ("\n  0 passing (1ms)\n", "the runner found no test to run"),
+        ("TAP version 13\n1..0\n# tests 0\n# time=12ms", "the runner found no test to run"),
+        (JEST, "Your test suite must contain a test"),
+        ("Only one suite may be open\nsuite('a', () => {\n  done();\n});", "Only one suite may be open"),
+        ("  done();\n});\n ^\n\nNode.js v20.1.0", ""),
+    ],
+)
+def test_neither_source_nor_a_runners_count_is_quoted(output, line):
+    assert telling_line(output) == line
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("/home/cache/environments/v1/a-1f/lib/python3.9/site-packages/calc/add.py", "calc/add.py"),
+        ("file:///home/cache/environments/v1/a-1f/0/node_modules/calc/add.js", "node_modules/calc/add.js"),
+        ("/home/cache/downloads/cargo/registry/src/index-6f/calc-1.0/src/lib.rs", "calc-1.0/src/lib.rs"),
+        ("/home/cache/toolchains/v1/node-22/bin/node", "\u2026/bin/node"),
+        ("/var/cache/apt/archives/lock", "/var/cache/apt/archives/lock"),
+        ("src/store/cache/go/a/b/c.go", "src/store/cache/go/a/b/c.go"),
+    ],
+)
+def test_our_own_folders_are_left_out_of_a_path(path, shown):
+    assert telling_line(f"Error: cannot load ({path})") == f"Error: cannot load ({shown})"
 
 
 def test_errors_are_compared_without_their_particulars():
