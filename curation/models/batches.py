@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from curation.discovery.funnel import Funnel
 from curation.discovery.options import Injection, Mining
@@ -14,7 +15,9 @@ class BatchQuerySet(models.QuerySet["Batch"]):
 
     def listed(self) -> "BatchQuerySet":
         """With the number of `pending` rows, and without the long lists."""
-        pending = models.Count("rows", filter=models.Q(rows__state="pending"))
+        # Counted apart, or the rows would be grouped by every column of their batch.
+        counted = self.model.objects.filter(pk=models.OuterRef("pk"), rows__state="pending").order_by()
+        pending = Coalesce(models.Subquery(counted.values("pk").annotate(n=models.Count("*")).values("n")), 0)
         batches = self.defer("bad_rows", "repeated_rows").order_by("-id")
         return batches.annotate(pending=pending)  # type: ignore[no-redef]
 
