@@ -25,14 +25,16 @@ def has_word(word: str) -> Q:
 
 
 class _ContainsInAnyCase(Lookup[str]):
-    """Spells out each letter's cases. `iregex` would have SQLite call Python for every row."""
+    """For a word that is not ASCII. `iregex` would have SQLite call Python for every row."""
 
     prepare_rhs = False
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, parameters = self.process_lhs(compiler, connection)
         pattern = "".join(_any_case(each) or (f"[{each}]" if each in "*?[" else each) for each in self.rhs)
-        return f"{column} GLOB %s", (*parameters, f"*{pattern}*")
+        # Such a pattern is slow, and most texts are plain ASCII, which cannot match.
+        is_not_ascii = f"length({column}) < length(CAST({column} AS BLOB))"
+        return f"({is_not_ascii} AND {column} GLOB %s)", (*parameters * 3, f"*{pattern}*")
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, parameters = self.process_lhs(compiler, connection)

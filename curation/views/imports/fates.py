@@ -23,7 +23,7 @@ class Fates:
         """In one query."""
         rows = Row.objects.filter(batch__in=[batch.pk for batch in batches]).order_by()
         cells = defaultdict(list)
-        for key, state, reason, count in rows.values_list("batch", "state", "reason").annotate(Count("pk")):
+        for key, state, reason, count in rows.values_list("batch", "state", "reason").annotate(n=Count("*")):
             cells[key].append(({"state": state, "reason": reason}, count))
         return [cls(batch, _counts(batch, cells[batch.pk])) for batch in batches]
 
