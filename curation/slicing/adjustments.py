@@ -94,7 +94,7 @@ def _hint(codebase: Codebase, path: str) -> str:
 
 
 def _fitted(source: CodeFile, shown: ContextFile | None, room: int, clues: Clues) -> ContextFile | None:
-    selection, why = ShownUnits(), shown.why if shown else WHY
+    selection, why = ShownUnits([source]), shown.why if shown else WHY
     if not selection.add(source, source.units, why, room):
         kept = [unit for unit in source.units if shown and _overlaps(unit, shown)]
         if kept and not selection.add(source, kept, why, room):
@@ -103,7 +103,7 @@ def _fitted(source: CodeFile, shown: ContextFile | None, room: int, clues: Clues
         new = [unit for unit in rank(source, clues) if unit.kind is not UnitKind.IMPORT and unit not in kept]
         if not [unit for unit in new if selection.add(source, [unit], why, room)]:
             return None
-    return selection.files(first=())[0]
+    return selection.files()[0]
 
 
 def _overlaps(unit: Unit, file: ContextFile) -> bool:

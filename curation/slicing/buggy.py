@@ -23,7 +23,7 @@ UnitsBySource = Mapping[CodeFile, Sequence[Unit]]
 
 
 def select_ranked(ranked: UnitsBySource) -> ShownUnits:
-    selection = ShownUnits()
+    selection = ShownUnits(ranked)
     if sum(len(source.lines) for source in ranked) <= WHOLE_LINES:
         for source in ranked:
             selection.add(source, source.units, WHY, math.inf)
@@ -53,7 +53,7 @@ def select_forced(ranked: UnitsBySource, edited: UnitsBySource, blind: ShownUnit
 
 
 def select_core(edited: UnitsBySource) -> ShownUnits:
-    selection = ShownUnits()
+    selection = ShownUnits(edited)
     for source, units in edited.items():
         if units:
             selection.add(source, units, WHY, math.inf)

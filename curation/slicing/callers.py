@@ -83,7 +83,7 @@ def _calls(links: Links, source: CodeFile, targets: Sequence[Place]) -> Iterator
             elif not (knows_owner and (verb := _method_use(caller, target.unit))):
                 continue
             seen.add(unit)
-            yield Related(source, [unit], f"{verb} {label(target, unit)}")
+            yield Related(source, [unit, *source.opening(unit)], f"{verb} {label(target, unit)}")
 
 
 def _is_call(codebase: Codebase, caller: Place, target: Place) -> bool:

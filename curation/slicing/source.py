@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from curation.slicing.licence_headers import licence_header
 from grading.languages.file_roles import Role, role_of
 from grading.languages.syntax import Import, Unit, UnitKind, split_lines, units_of
 
@@ -37,6 +38,10 @@ class CodeFile:
     def units(self) -> tuple[Unit, ...]:
         # A bundle is often one function, which no window could hold: read as nameless, it falls into blocks.
         return _parsed("" if self.role is Role.GENERATED else self.path, self.text)
+
+    @cached_property
+    def licence_header(self) -> range:
+        return licence_header(self.path, self.lines)
 
     @cached_property
     def import_units(self) -> list[Unit]:
@@ -77,6 +82,23 @@ class CodeFile:
         members = [unit for unit in self.members(header) if unit.kind is not UnitKind.HEADER]
         functions = (index for index, unit in enumerate(members) if unit.kind is UnitKind.FUNCTION)
         return members[: next(functions, len(members)) + 1]
+
+    def is_hollow(self, shown: Collection[Unit]) -> bool:
+        """Whether these are only imports, comments, and headers whose bodies are left out."""
+        return not any(self._says_something(unit, shown) for unit in shown) and not all(
+            unit in shown or unit.test for unit in self.units
+        )
+
+    def _says_something(self, unit: Unit, shown: Collection[Unit]) -> bool:
+        match unit.kind:
+            case UnitKind.HEADER:
+                return all(each in shown and each.kind is not unit.kind for each in self.members(unit))
+            case UnitKind.STATEMENT:
+                # A docstring has neither.
+                return bool(unit.name or unit.references)
+            case UnitKind.BLOCK:
+                return all(each.kind is UnitKind.BLOCK for each in self.units)
+        return unit.kind is UnitKind.FUNCTION
 
     def text_of(self, unit: Unit) -> str:
         return "".join(self.lines[unit.first - 1 : unit.last])

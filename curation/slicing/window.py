@@ -51,7 +51,7 @@ def slice_context(
     if selection.size < FEWEST_LINES:
         add_related(selection, codebase, sources, [callers(links, _beyond(sources, selection), nearby)])
     pad(selection, codebase, nearby)
-    return Context(selection.files(first=sources), forced=forced, short=selection.size < FEWEST_LINES)
+    return Context(selection.files(), forced=forced, short=selection.size < FEWEST_LINES)
 
 
 def _best_first(ranked: UnitsBySource, selection: ShownUnits) -> list[Place]:
