@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from curation.display.long_texts import clipped
 from curation.display.syntax_colour import highlight_file, split_lines
 from curation.slicing.context import ContextFile
+from curation.slicing.source import CodeFile
+from curation.slicing.spans import Span
 from grading.core.task import SourceFile
 
 
@@ -53,6 +55,11 @@ def context_listing(file: ContextFile, edited: frozenset[int] = frozenset()) -> 
     if done < file.total_lines:
         stretches.append(Stretch(done + 1, file.total_lines))
     return Listing(file.path, tuple(stretches), file.total_lines, file.why, edited)
+
+
+def stretch_of(source: CodeFile, span: Span) -> Stretch:
+    text = clipped("".join(source.lines[span.first - 1 : span.last]))
+    return Stretch(span.first, span.last, highlight_file(source.path, split_lines(text)))
 
 
 def whole_listing(file: SourceFile) -> Listing:

@@ -1,5 +1,6 @@
 from curation.models.additions import Addition
 from curation.models.batches import Batch
+from curation.models.catalogues import Catalogue, CatalogueFile
 from curation.models.grading_runs import GradingRun, Prediction
 from curation.models.history import Event
 from curation.models.holds import SetupFault
@@ -18,6 +19,8 @@ from curation.models.strength import Strength
 __all__ = [
     "Addition",
     "Batch",
+    "Catalogue",
+    "CatalogueFile",
     "Cause",
     "Choice",
     "Counter",

@@ -6,7 +6,7 @@ from curation.models.rows import Row
 
 
 class Addition(models.Model):
-    """A request to add a file to a row's context. A worker answers it, as workers hold the repositories."""
+    """A file to add to a row's context, as earlier versions queued it for a worker. None is made today."""
 
     row = models.ForeignKey(Row, models.CASCADE, related_name="additions")
     path = models.TextField()

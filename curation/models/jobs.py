@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from curation.models.additions import Addition
 from curation.models.batches import Batch
+from curation.models.catalogues import Catalogue
 from curation.models.fields import PackedField
 from curation.models.grading_runs import Prediction
 from curation.models.releases import Release
@@ -46,6 +47,7 @@ class JobKind(StrEnum):
     RELEASE = "release", "release", QueueName.QUICK
     AUDIT = "audit", "", QueueName.FETCH
     ADDITION = "addition", "addition", QueueName.FETCH
+    CATALOGUE = "catalogue", "catalogue", QueueName.FETCH
     MINE = "mine", "batch", QueueName.MINE
     # The kinds of the verify queue take turns in this order.
     INJECT = "inject", "batch", QueueName.VERIFY
@@ -111,6 +113,7 @@ class Job(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="jobs")
     release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="jobs")
     addition = models.ForeignKey(Addition, models.CASCADE, null=True, related_name="jobs")
+    catalogue = models.ForeignKey(Catalogue, models.CASCADE, null=True, related_name="jobs")
     prediction = models.ForeignKey(Prediction, models.CASCADE, null=True, related_name="jobs")
     strength = models.ForeignKey(Strength, models.CASCADE, null=True, related_name="jobs")
     queue = models.CharField(max_length=16, choices=QueueName)

@@ -1,23 +1,26 @@
-"""Add a file to a finished context, or drop one, within the window."""
+"""Add lines to a finished context, or drop some, within the window."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
-from pathlib import PurePosixPath
 
 from curation.errors import Refused
 from curation.slicing.codebase import Codebase
-from curation.slicing.context import Context, ContextFile
-from curation.slicing.links import Links
-from curation.slicing.relevance import Clues, gather_clues, rank
-from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES, ShownUnits
+from curation.slicing.context import Context, ContextFile, Mending
+from curation.slicing.ranges import Range, gaps_in, lines_in, ranges_of, without
+from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES, SHORTEST_GAP
 from curation.slicing.source import CodeFile
+from curation.slicing.spans import Span, snapped, units_in
 from grading.core.task import SourceFile
 from grading.languages.syntax import Unit, UnitKind, split_lines
+from grading.patches.gaps import with_gaps
 from grading.workspace.git.tree import Tree
 
-WHY = "added by an admin"
+WHY = "added by a reviewer"
 MOST_SUGGESTIONS = 200
+
+
+class WindowFull(Refused):
+    """The lines would fit if others were dropped."""
 
 
 def lines_used(files: Sequence[ContextFile]) -> int:
@@ -29,82 +32,108 @@ def suggest_paths(buggy: Tree, edited: Sequence[str], test_files: Sequence[Sourc
     return tuple(Codebase(buggy, test_files).near(edited)[:MOST_SUGGESTIONS])
 
 
+def whole_units(source: CodeFile, span: Span | None) -> Span:
+    """What a change is about. Without a span, that is all of the file."""
+    span = span or Span(1, len(source.lines))
+    if (units := snapped(source, span)) is None:
+        raise Refused(f"{source.path} has no code in lines {span.first} to {span.last}, tests aside.")
+    return units
+
+
+def add_span(context: Context, source: CodeFile, span: Span) -> Context:
+    """With the headers and imports that it needs. `check_window` says whether it fits."""
+    before = context.file(source.path)
+    mending = _mending_of(before)
+    after = _mended(source, replace(mending, added=(*mending.added, (span.first, span.last))), before)
+    if after == before:
+        raise Refused(f"The context has {span.name} already.")
+    return _with_file(context, source.path, after)
+
+
+def drop_span(
+    context: Context, source: CodeFile, span: Span, edited: Mapping[str, Sequence[Range]]
+) -> Context:
+    """What was added as one piece goes as it came, and leaves the file as it was before."""
+    before = context.file(source.path)
+    if before is None or not any(span.overlaps(*each) for each in before.ranges):
+        raise Refused(f"The context does not have {span.name}.")
+    mending = _mending_of(before)
+    others = tuple(each for each in mending.added if each != (span.first, span.last))
+    after = _mended(source, replace(mending, added=others), before) if others != mending.added else before
+    if after == before:
+        if any(span.overlaps(*each) for each in edited.get(source.path, ())):
+            raise Refused(f"The fix edits {span.name}, so it cannot be dropped.")
+        after = _mended(source, _cut(source, mending, span), before)
+        if source.path not in edited and source.is_hollow(_units_within(source, after.ranges)):
+            return _with_file(context, source.path, None)
+    if after == before or (source.path in edited and not after.ranges):
+        raise Refused(f"The code around {span.name} needs it, so it cannot be dropped alone.")
+    return _with_file(context, source.path, after if after.ranges else None)
+
+
 def drop_file(context: Context, path: str, edited: Collection[str]) -> Context:
-    files = tuple(file for file in context.files if file.path != path)
-    if files == context.files:
+    if context.file(path) is None:
         raise Refused(f"{path} is not in the context.")
     if path in edited:
         raise Refused(f"The fix edits {path}, so it cannot be dropped.")
-    if (left := lines_used(files)) < FEWEST_LINES:
-        raise Refused(
-            f"Dropping {path} would leave {left:,} lines, and a context needs {FEWEST_LINES:,}. "
-            "Add another file first."
-        )
-    return replace(context, files=files)
+    return _with_file(context, path, None)
 
 
-def add_file(
-    context: Context,
-    buggy: Tree,
-    path: str,
-    *,
-    issue_text: str,
-    test_files: Sequence[SourceFile],
-    fail_to_pass: Sequence[str],
-) -> Context:
-    """Whole if it fits, else its best-ranked units. A file shown in part keeps its lines and grows."""
-    codebase = Codebase(buggy, test_files)
-    shown = next((file for file in context.files if file.path == path), None)
-    source = (shown and codebase.source(path)) or _addable(codebase, path)
-    if shown and shown.content == source.text:
-        raise Refused(f"All of {path} is in the context already.")
-    room = MOST_LINES - lines_used([file for file in context.files if file is not shown])
-    file = _fitted(source, shown, room, gather_clues(Links(codebase), [source], issue_text, fail_to_pass))
-    if file is None:
-        free = max(MOST_LINES - lines_used(context.files), 0)
-        raise Refused(
-            f"No {'further ' if shown else ''}part of {path} fits: {free:,} of the window's {MOST_LINES:,} "
-            f"lines {'is' if free == 1 else 'are'} free. Drop a file first."
+def check_window(before: Context, after: Context, measured: Context, name: str) -> None:
+    """A context that was measured short may always go back to that length."""
+    used, wanted = lines_used(before.files), lines_used(after.files)
+    if wanted > max(used, MOST_LINES):
+        free = max(MOST_LINES - used, 0)
+        advice = "Add only a part of it" if wanted - used > MOST_LINES // 2 else "Drop something first"
+        raise WindowFull(
+            f"There is no room for {name}. Lines needed: {wanted - used:,}. "
+            f"Lines free: {free:,} of {MOST_LINES:,}. {advice}."
         )
-    files = tuple({each.path: each for each in (*context.files, file)}.values())
+    if wanted < min(used, fewest := min(FEWEST_LINES, lines_used(measured.files))):
+        raise Refused(
+            f"Dropping {name} would leave {wanted:,} lines, and this context needs {fewest:,}. "
+            "Add something else first."
+        )
+
+
+def _with_file(context: Context, path: str, file: ContextFile | None) -> Context:
+    by_path = {each.path: each for each in context.files} | {path: file}
+    files = tuple(filter(None, by_path.values()))
     return replace(context, files=files, short=lines_used(files) < FEWEST_LINES)
 
 
-def _addable(codebase: Codebase, path: str) -> CodeFile:
-    if path in codebase.tests or (path in codebase.paths and codebase.is_test(path)):
-        raise Refused(f"{path} is a test file, and tests stay outside the context.")
-    if path not in codebase.paths:
-        raise Refused(f"{path} is not a file in the buggy state.{_hint(codebase, path)}")
-    if codebase.tree.read(path) is None:
-        raise Refused(f"The copy of the repository lacks the content of {path}.")
-    if codebase.source(path) is None:
-        raise Refused(f"{path} is a binary file.")
-    if (source := codebase.neighbour(path)) is None:
-        raise Refused(f"{path} is too large to be source code.")
-    if not source.text.strip():
-        raise Refused(f"{path} is empty.")
-    return source
+def _mending_of(file: ContextFile | None) -> Mending:
+    return (file.mending or Mending(file.ranges)) if file else Mending(())
 
 
-def _hint(codebase: Codebase, path: str) -> str:
-    paths = [each for each in sorted(codebase.paths) if not codebase.is_test(each)]
-    namesakes = [each for each in paths if PurePosixPath(each).name == PurePosixPath(path).name]
-    close = get_close_matches(path, namesakes or paths, n=1, cutoff=0 if namesakes else 0.8)
-    return f" Did you mean {close[0]}?" if close else ""
+def _cut(source: CodeFile, mending: Mending, span: Span) -> Mending:
+    """The headers, braces and imports of the remaining units stay."""
+    units = _units_within(source, mending.sliced)
+    remaining = [unit for unit in units if not span.overlaps(unit.first, unit.last)]
+    needed = _lines_with_support(source, [unit for unit in remaining if unit.kind is not UnitKind.FOOTER])
+    sliced = lines_in(mending.sliced) - (set(span.lines) - needed)
+    return Mending(ranges_of(sliced), tuple(without(mending.added, span.lines)))
 
 
-def _fitted(source: CodeFile, shown: ContextFile | None, room: int, clues: Clues) -> ContextFile | None:
-    selection, why = ShownUnits([source]), shown.why if shown else WHY
-    if not selection.add(source, source.units, why, room):
-        kept = [unit for unit in source.units if shown and _overlaps(unit, shown)]
-        if kept and not selection.add(source, kept, why, room):
-            return None
-        # Imports come with the units that use them, and alone would tell a model nothing.
-        new = [unit for unit in rank(source, clues) if unit.kind is not UnitKind.IMPORT and unit not in kept]
-        if not [unit for unit in new if selection.add(source, [unit], why, room)]:
-            return None
-    return selection.files()[0]
+def _mended(source: CodeFile, mending: Mending, before: ContextFile | None) -> ContextFile:
+    units = [unit for each in mending.added for unit in units_in(source, Span(*each))]
+    unasked_licence = set(source.licence_header) - lines_in(mending.added)
+    sliced = lines_in(mending.sliced)
+    lines = sliced | (_lines_with_support(source, units) - unasked_licence)
+    new = lines - sliced
+    for first, last in gaps_in(ranges_of(lines), len(source.lines)):
+        if last - first + 1 < SHORTEST_GAP and (first - 1 in new or last + 1 in new):
+            lines |= set(range(first, last + 1)) - unasked_licence
+    ranges = ranges_of(lines)
+    content = with_gaps(source.path, source.lines, ranges)
+    why = before.why if before else WHY
+    return ContextFile(source.path, content, ranges, len(source.lines), why, mending)
 
 
-def _overlaps(unit: Unit, file: ContextFile) -> bool:
-    return any(unit.first <= last and first <= unit.last for first, last in file.ranges)
+def _units_within(source: CodeFile, ranges: Sequence[Range]) -> list[Unit]:
+    lines = lines_in(ranges)
+    return [unit for unit in source.units if unit.last in lines]
+
+
+def _lines_with_support(source: CodeFile, units: Sequence[Unit]) -> set[int]:
+    return {line for unit in source.with_support(units) for line in unit.lines} if units else set()

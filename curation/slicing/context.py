@@ -1,6 +1,18 @@
 """The code that a model is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from curation.slicing.ranges import Range
+
+
+@dataclass(frozen=True)
+class Mending:
+    """Where a changed file's lines came from, so that dropping what was added leaves what was there."""
+
+    # What the slicer chose, less what was dropped.
+    sliced: tuple[Range, ...]
+    # What was asked for, without the headers and imports that came with it.
+    added: tuple[Range, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -9,10 +21,11 @@ class ContextFile:
     # Kept lines verbatim, and one comment line for each gap.
     content: str
     # The kept lines of the buggy file, counted from 1, both ends included.
-    ranges: tuple[tuple[int, int], ...]
+    ranges: tuple[Range, ...]
     total_lines: int
     # A phrase for reviewers, such as "calls parse()". Never published.
     why: str
+    mending: Mending | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -22,3 +35,6 @@ class Context:
     forced: bool = False
     # The repository could not fill the window's lower bound.
     short: bool = False
+
+    def file(self, path: str) -> ContextFile | None:
+        return next((file for file in self.files if file.path == path), None)

@@ -84,17 +84,15 @@ class CodeFile:
         return members[: next(functions, len(members)) + 1]
 
     def is_hollow(self, shown: Collection[Unit]) -> bool:
-        """Whether these are only imports, comments, and headers whose bodies are left out."""
-        return not any(self._says_something(unit, shown) for unit in shown) and not all(
+        """Whether these are only headers, imports and comments, and yet not all of the file."""
+        return not any(map(self._says_something, shown)) and not all(
             unit in shown or unit.test for unit in self.units
         )
 
-    def _says_something(self, unit: Unit, shown: Collection[Unit]) -> bool:
+    def _says_something(self, unit: Unit) -> bool:
         match unit.kind:
-            case UnitKind.HEADER:
-                return all(each in shown and each.kind is not unit.kind for each in self.members(unit))
             case UnitKind.STATEMENT:
-                # A docstring has neither.
+                # A docstring has neither, nor has `pass`.
                 return bool(unit.name or unit.references)
             case UnitKind.BLOCK:
                 return all(each.kind is UnitKind.BLOCK for each in self.units)

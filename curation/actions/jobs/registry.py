@@ -10,7 +10,8 @@ from curation.actions.grading_runs.job import fail_predictions, grade_prediction
 from curation.actions.imports.files import end_upload, import_upload
 from curation.actions.releases.creation import end_release, write_queued_release
 from curation.actions.releases.licence_audit import audit_licences
-from curation.actions.revisions.context import add_to_context, end_addition
+from curation.actions.revisions.additions import end_addition, make_addition
+from curation.actions.revisions.catalogues import fail_catalogue, make_catalogue
 from curation.actions.searches.job import end_search, search_as_queued
 from curation.actions.verification.job import lose_row, verify_row
 from curation.actions.verification.strength import end_strength, measure_row
@@ -68,10 +69,16 @@ HANDLERS: dict[str, Handler] = {
         label="Reading licences",
     ),
     JobKind.ADDITION: Handler(
-        run=add_to_context,
+        run=make_addition,
         fail=lambda addition, loss: end_addition(addition, loss.sentence),
         link=lambda job: reverse("row", args=[job.subject.row_id]),
         label="Adding a file to {job.addition.row_id}",
+    ),
+    JobKind.CATALOGUE: Handler(
+        run=make_catalogue,
+        fail=lambda catalogue, loss: fail_catalogue(catalogue, loss.sentence),
+        link=lambda job: reverse("row", args=[job.subject.row_id]),
+        label="Reading the code of {job.catalogue.row_id}",
     ),
     JobKind.MINE: _SEARCH,
     JobKind.INJECT: _SEARCH,

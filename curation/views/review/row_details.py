@@ -107,13 +107,6 @@ class RowDetails:
     def free_lines(self) -> int:
         return max(MOST_LINES - self.context_lines, 0)
 
-    @property
-    def suggested_paths(self) -> list[str]:
-        """The slicer's own choices come first, as some may have been dropped or cut."""
-        chosen = [file.path for file in self.measurement.context.files] if self.measurement.context else []
-        whole = {each.path for each in self.context_files if each.shown_lines == each.total_lines}
-        return [path for path in dict.fromkeys([*chosen, *self.measurement.nearby]) if path not in whole]
-
     @cached_property
     def addition(self) -> Addition | None:
         return self.row.additions.last()

@@ -1,49 +1,166 @@
-// An admin adds a file to the context, which a worker does, or drops one.
+// Finding, previewing, adding and dropping code in the context. The pane keeps its place through a change.
 import { post, showChange } from "./editing.js";
-import { on, one } from "./events.js";
+import { all, on, one } from "./events.js";
+import { fetchPart } from "./loading.js";
 
-const PAUSE_MS = 600;
-const adder = () => one(".context-adder");
+const TYPING_MS = 60;
+const WAITING_MS = 500;
+const NOT_LOADED = "This could not be loaded: the server is away, or you are logged out.";
+const pane = () => one("#context");
+const shownRow = () => one("[data-issue]")?.dataset.issue;
+const searchField = () => one("[data-code-search]");
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+// Each box's latest request, so that a slow reply never replaces a newer one.
+const latest = new WeakMap();
 let sending = false;
-let followed = null;
+// What the pane showed, and where, when the page was last asked for again.
+let kept = null;
 
-async function send(fields) {
-  if (sending) return false;
-  sending = true;
-  const form = adder();
-  const { error } = await post(fields, form.action);
-  sending = false;
-  if (!form.isConnected) return false;
-  Object.assign(one("[data-context-refusal]", form), { hidden: !error, textContent: error ?? "" });
-  if (error) form.scrollIntoView({ block: "nearest" });
-  return !error;
+// Two folds or buttons are the same place if their lines overlap, since adding to a gap splits it.
+function isSamePlace({ dataset: a }, { dataset: b }) {
+  if (a.place !== b.place || a.path !== b.path) return false;
+  if (a.place?.startsWith("gap ")) return +a.first <= +b.last && +b.first <= +a.last;
+  return a.first === b.first && a.last === b.last;
 }
 
-// A server that is restarting is asked again. Unchanged words are left, or they would be read out again.
-async function refresh(box) {
-  const reply = await fetch(adder().dataset.progress, { redirect: "error" }).catch(() => null);
-  if (!reply?.ok) return false;
-  const fresh = Object.assign(document.createElement("div"), { innerHTML: await reply.text() });
+const twinOf = (element, within) => all("[data-place], [data-path]", within).find((each) => isSamePlace(each, element));
+
+// Fills a box from its address, and asks again for as long as a worker is awaited.
+async function fill(box, { retry = false, like } = {}) {
+  const turn = {};
+  latest.set(box, turn);
+  const notice = () => Object.assign(document.createElement("p"), { className: "notice tone-error", role: "alert", textContent: NOT_LOADED });
+  const address = new URL(box.dataset.source, location);
+  if (retry) address.searchParams.set("retry", "on");
+  const fresh = document.createElement("div");
+  fresh.append(await fetchPart(address).catch(notice));
+  if (like) await openLike(fresh, like);
+  if (latest.get(box) !== turn) return;
+  // Unchanged words are left, or they would be read out again.
   if (fresh.innerHTML !== box.innerHTML) box.replaceChildren(...fresh.childNodes);
-  return true;
+  if (one("[data-awaited]", box)) pause(WAITING_MS).then(() => box.isConnected && latest.get(box) === turn && fill(box));
 }
 
-async function follow() {
-  const box = one("[data-addition]");
-  if (!box || followed === box) return;
-  followed = box;
-  while (box.isConnected && (!(await refresh(box)) || one("[data-adding]", box))) {
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+// Opens and fills the folds that were open in `old`.
+async function openLike(fresh, old) {
+  const folds = all("details[data-place]", old).filter((fold) => fold.parentElement.closest("[data-source]") === old.closest("[data-source]"));
+  const opening = all("details[data-place]", fresh).map((fold) => {
+    const twins = folds.filter((each) => isSamePlace(each, fold));
+    if (!twins.length) return;
+    const open = twins.find((each) => each.open);
+    fold.open = Boolean(open);
+    const box = one(":scope > [data-source]", fold);
+    return open && box && fill(box, { like: one(":scope > [data-source]", open) });
+  });
+  await Promise.all(opening);
+}
+
+function find(found, like) {
+  found.dataset.source = `${found.dataset.found}?${new URLSearchParams({ q: searchField().value })}`;
+  return fill(found, { like });
+}
+
+// Even an empty search has a worker start on the code, so that it is ready sooner.
+async function search() {
+  const query = searchField().value;
+  await pause(TYPING_MS);
+  if (one("[data-found]") && searchField().value === query) await find(one("[data-found]"));
+}
+
+function scrollsOf(parts) {
+  return all(".listing, .room > .preview", parts).map((box) => [box.parentElement, box.scrollTop]);
+}
+
+function keepPlace() {
+  const parts = one("[data-context]");
+  if (!parts?.checkVisibility()) return null;
+  const focus = pane().contains(document.activeElement) ? document.activeElement : null;
+  return { row: shownRow(), parts, focus, field: searchField(), top: pane().scrollTop, scrolls: scrollsOf(parts) };
+}
+
+function goToPlace({ top, scrolls, focus }, parts) {
+  for (const [fold, scrollTop] of scrolls) twinOf(fold, parts)?.lastElementChild.scrollTo(0, scrollTop);
+  pane().scrollTop = top;
+  if (focus) nearestTo(focus, parts).focus({ preventScroll: true });
+}
+
+// A button that has gone hands the focus to the list or fold that it was in.
+function nearestTo(element, parts) {
+  if (element.isConnected) return element;
+  for (let each = element; each; each = each.parentElement) {
+    const twin = each.matches("[data-place], [data-path]") && twinOf(each, parts);
+    const control = twin && (twin.matches("button") ? twin : one("summary", twin));
+    if (control?.checkVisibility()) return control;
   }
-  if (followed === box) followed = null;
-  const made = Number(one("[data-added]", box)?.dataset.added);
-  if (box.isConnected && made > one("[data-issue]").dataset.revision) showChange({ before: String(made - 1) });
+  return searchField() ?? pane();
 }
 
-on("submit", ".context-adder", async (form, event) => {
+// The old parts stand in until the new ones are whole, so nothing flickers.
+async function restorePlace(place) {
+  const { parts, field } = place;
+  one("[data-load]", pane()).replaceWith(parts);
+  if (field) searchField()?.replaceWith(field);
+  goToPlace(place, parts);
+  const fresh = (await fetchPart(parts.dataset.context)).firstElementChild;
+  const found = one("[data-found]", fresh);
+  await Promise.all([openLike(fresh, parts), found && field?.value && find(found, one("[data-found]", parts))]);
+  if (!parts.isConnected) return;
+  const [now, asked] = [keepPlace() ?? place, one("[data-found]", parts)?.dataset.source];
+  parts.replaceWith(fresh);
+  goToPlace(now, fresh);
+  if (found && asked !== found.dataset.source && field?.value) search();
+}
+
+function refuse(sentence) {
+  Object.assign(one("[data-context-refusal]"), { hidden: !sentence, textContent: sentence ?? "" });
+}
+
+async function change(button) {
+  if (sending) return;
+  sending = true;
+  const row = shownRow();
+  const { path, first = "", last = "", drop } = button.dataset;
+  const { error, full } = await post({ path, first, last, drop: drop !== undefined }, one("[data-context]").dataset.change);
+  sending = false;
+  if (row !== shownRow()) return;
+  refuse(error);
+  nearestTo(button, one("[data-context]")).focus({ preventScroll: true });
+  if (!error) return showChange();
+  if (!full) return;
+  one(".room").open = true;
+  one(".room > summary").focus();
+}
+
+on("click", "[data-context] button[data-path]", change);
+on("click", "[data-read-again]", (button) => fill(button.closest("[data-source]"), { retry: true }));
+on("input", "[data-code-search]", () => search().then(() => pane()?.scrollTo(0, 0)));
+on("focusin", "[data-code-search]", () => one("[data-found] .offers") || search());
+on("keydown", "[data-code-search]", (field, event) => {
+  if (!["Escape", "Enter", "ArrowDown"].includes(event.key) || event.isComposing) return;
   event.preventDefault();
-  if (await send({ path: form.elements.path.value })) follow();
+  (event.key === "Escape" ? pane() : one("[data-found] summary"))?.focus();
 });
-on("keydown", ".context-adder input", (input, event) => event.key === "Escape" && input.closest(".pane-body").focus());
-on("click", "[data-drop]", async ({ dataset }) => (await send({ path: dataset.drop, drop: "on" })) && showChange());
-document.addEventListener("pane:loaded", () => one("[data-adding]") && follow());
+on("keydown", ".offers summary, .offers button", (control, event) => {
+  const step = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
+  const item = control.closest("li");
+  const next = step && (item[step] ? one("summary", item[step]) : event.key === "ArrowUp" && item.parentElement.matches("[data-found] > *") && searchField());
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+});
+// This event does not bubble.
+document.addEventListener("toggle", ({ target }) => {
+  const box = target.open && one(":scope > [data-source]", target);
+  if (box && !one(".offers, .code", box)) fill(box);
+}, true);
+document.addEventListener("pane:loaded", ({ detail: added }) => {
+  if (added[0]?.matches("[data-context]") && searchField()?.matches(":focus, :not(:placeholder-shown)")) search();
+});
+document.addEventListener("row:changed", () => (kept = keepPlace()), true);
+document.addEventListener("row:shown", () => {
+  const place = kept;
+  kept = null;
+  if (!place || place.row !== shownRow() || !one("[data-load]", pane())) return;
+  // By then the other listeners have chosen the tab.
+  queueMicrotask(() => restorePlace(place).catch(() => refuse(NOT_LOADED)));
+});

@@ -24,14 +24,18 @@ export function load(placeholder, address = placeholder.dataset.load, button = o
   return underWay.get(placeholder);
 }
 
-async function replace(placeholder, address) {
+export async function fetchPart(address) {
   // A redirect leads to the login page.
   const response = await fetch(address, { redirect: "error" });
   if (!response.ok) throw new Error(response.statusText);
   const template = document.createElement("template");
   template.innerHTML = await response.text();
+  return template.content;
+}
+
+async function replace(placeholder, address) {
+  const added = [...(await fetchPart(address)).children];
   if (!placeholder.isConnected) return false;
-  const added = [...template.content.children];
   const hadFocus = placeholder.contains(document.activeElement);
   const release = holdLitLine(placeholder.closest(".pane-body"));
   placeholder.replaceWith(...added);

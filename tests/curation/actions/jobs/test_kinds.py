@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from curation.actions.jobs.recovery import fail_job
 from curation.actions.jobs.registry import HANDLERS
-from curation.models import Batch, Job, JobKind, Release, State, Strength, WorkerGroup
+from curation.models import Batch, Catalogue, Job, JobKind, Release, State, Strength, WorkerGroup
 from curation.queue.claims import held_by
 from curation.queue.controls import enqueue
 from grading.core.errors import Reason
@@ -19,6 +19,7 @@ LABELS = {
     "release": "Writing release ",
     "audit": "Reading licences",
     "addition": "Adding a file to patchbench-python-real-0001",
+    "catalogue": "Reading the code of patchbench-python-real-0001",
     "mine": "The name of a batch",
     "inject": "The name of a batch",
     "strength": "Measuring the tests of patchbench-python-real-0001",
@@ -37,6 +38,7 @@ def subjects(admin):
         "batch": Batch.objects.create(name="The name of a batch").pk,
         "release": release.pk,
         "addition": row.additions.create(path="a.py", requested_by=admin, revision_number=1).pk,
+        "catalogue": Catalogue.objects.create(row=row, measured_at=row.updated_at).pk,
         "prediction": release.grading_runs.create(model_name="m").predictions.create(row_id=row.pk).pk,
         "strength": Strength.objects.create(row=row).pk,
     }

@@ -8,24 +8,27 @@ from curation import jobs
 from curation.actions.jobs.recovery import hand_back
 from curation.actions.releases.creation import export_to
 from curation.actions.review.decisions import rule_on_row
+from curation.actions.revisions import catalogues
 from curation.actions.revisions.issue import edit_issue
 from curation.actions.verification.job import _pass_row
-from curation.errors import Refused
-from curation.models import Choice, Measurement, QueueName, State
+from curation.models import Catalogue, CatalogueFile, Choice, Job, JobKind, Measurement, QueueName, State
 from curation.queue.claims import claim_next
-from curation.slicing.adjustments import add_file, drop_file, lines_used, suggest_paths
+from curation.queue.controls import enqueue
+from curation.slicing.adjustments import lines_used, suggest_paths
 from curation.slicing.context import Context, ContextFile
 from grading.core.config import Config
 from grading.core.log import Log
 from grading.workspace.git.tree import open_tree
-from tests.support.builders import CONTEXT, FAIL_TO_PASS, ORIGINALS, VERIFICATION, diff, make_row
+from tests.support.builders import CONTEXT, ORIGINALS, VERIFICATION, diff, make_row
 from tests.support.repos import Repo
 
 TAX = "def tax(total):\n    return total * 0.2\n"
 LONG = "".join(f"def step_{n}(x):\n" + "    x += 1\n" * 20 + "    return x\n\n\n" for n in range(20))
+METHOD = "    def {}(self):\n" + "        os.sync()\n" * 5 + "\n"
 FILES = ORIGINALS | {
     "tax.py": TAX,
     "shop/long.py": LONG + "def coupon(x):\n" + "    x -= 1\n" * 20 + LONG.replace("step", "stage"),
+    "shop/app.py": "import os\n\n\nclass App:\n" + "".join(METHOD.format(n) for n in ("run", "register")),
     "tests/test_tax.py": "def test_tax():\n    pass\n",
     "logo.png": b"\x89PNG\0",
     "empty.py": "",
@@ -55,14 +58,13 @@ def tree(repository):
 @pytest.fixture
 def row(db, settings, repository):
     settings.HARNESS, commit = repository
-    return make_row(
-        State.APPROVED, verification=replace(VERIFICATION, base_commit=commit), context=filled(600)
-    )
+    return make_row(verification=replace(VERIFICATION, base_commit=commit), context=filled(600))
 
 
-def add(context, tree, path):
-    tests = {"test_files": VERIFICATION.test_files, "fail_to_pass": [FAIL_TO_PASS]}
-    return add_file(context, tree, path, issue_text="A coupon is wrong", **tests)
+@pytest.fixture
+def holder(client, annotator):
+    client.force_login(annotator)
+    return client
 
 
 def change(client, row, **fields):
@@ -81,63 +83,107 @@ def seen(client, row):
     return {file["path"]: file["content"] for file in files}
 
 
-def test_a_long_file_gives_its_most_relevant_units_and_can_grow(tree):
-    context = add(filled(1460), tree, "shop/long.py")
-    assert "def coupon" in context.files[-1].content
-    assert 1460 < lines_used(context.files) <= 1500
-    with pytest.raises(Refused, match=f"No further part .* {1500 - lines_used(context.files)} of the"):
-        add(context, tree, "shop/long.py")
-    grown = add(replace(context, files=context.files[::2], short=True), tree, "shop/long.py")
-    assert (grown.files[-1].content, len(grown.files), grown.short) == (FILES["shop/long.py"], 2, False)
+def find(client, row, query, **more):
+    return client.get(f"/rows/{row.id}/context/search/", {"q": query, **more})
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [
-        ("tests/test_prices.py", "is a test file"),
-        ("tests/test_tax.py", "is a test file"),
-        ("logo.png", "is a binary file"),
-        ("empty.py", "is empty"),
-        ("shop", "is not a file in the buggy state"),
-        ("long.py", "Did you mean shop/long.py"),
-        ("prices.py", "in the context already"),
-        ("shop/long.py", "5 of the window's 1,500 lines are free"),
-    ],
-)
-def test_a_file_that_cannot_be_added_is_refused_by_name(tree, path, cause):
-    with pytest.raises(Refused, match=cause) as refusal:
-        add(filled(1495), tree, path)
-    assert path in str(refusal.value)
-
-
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [("prices.py", "The fix edits"), ("filler.py", "would leave 9 lines"), ("tax.py", "not in the context")],
-)
-def test_a_file_that_cannot_be_dropped_is_refused(path, cause):
-    with pytest.raises(Refused, match=cause):
-        drop_file(filled(600), path, {"prices.py"})
+def read_code(client, row):
+    find(client, row, "")
+    work(row)
 
 
 def test_only_source_files_are_suggested(tree):
-    assert set(suggest_paths(tree, ["prices.py"], ())) == {"tax.py", "empty.py", "shop/long.py"}
+    assert set(suggest_paths(tree, ["prices.py"], ())) == {
+        "tax.py",
+        "empty.py",
+        "shop/long.py",
+        "shop/app.py",
+    }
 
 
-def test_an_added_file_outlives_a_stopped_worker_an_edit_and_a_new_run(as_admin, admin, row, tmp_path):
-    change(as_admin, row, path="./tax.py")
-    assert "still being added" in change(as_admin, row, path="shop/long.py")["error"]
-    assert "no worker is alive" in as_admin.get(f"/rows/{row.id}/context/").text
+def test_the_code_is_read_once_by_a_worker_and_the_wait_is_explained(holder, row):
+    assert "No worker is alive" in find(holder, row, "tax").text
+    assert "A worker has yet to read" in change(holder, row, path="tax.py")["error"]
     claim_next(QueueName.FETCH)
+    assert "A worker is reading" in find(holder, row, "tax").text
     hand_back("")
     work(row)
-    assert (row.state, row.revision_number) == (State.REVIEW, 2)
-    assert row.events.last().text.startswith("Added tax.py to the context (2 of 2 lines).")
-    edit_issue(admin, row.pk, "Other words", revision_seen=2)
+    found = find(holder, row, "tax").context["offers"]
+    assert [(each.path, each.span.name) for each in found] == [("tax.py", "tax"), ("tax.py", "tax.py")]
+    assert not Job.objects.unfinished().exists() and not row.additions.exists()
+    assert "“&lt;b&gt;”" in find(holder, row, "<b>").text
+
+
+def test_a_missing_repository_is_named_and_can_be_tried_again(holder, row):
+    task = row.submission.task
+    row.submission.task = replace(task, repo="acme/gone")
+    row.submission.save()
+    read_code(holder, row)
+    assert "acme/gone" in find(holder, row, "tax").text
+    row.submission.task = task
+    row.submission.save()
+    assert "data-awaited" in find(holder, row, "tax", retry="on").text
+    work(row)
+    assert "Add tax" in find(holder, row, "tax").text
+
+
+def test_catalogues_share_their_files_and_the_oldest_is_forgotten(holder, row, monkeypatch):
+    monkeypatch.setattr(catalogues, "MOST_CATALOGUES", 1)
+    read_code(holder, row)
+    stored = CatalogueFile.objects.count()
+    other = make_row(verification=row.measurement.verification, context=filled(600))
+    other.submission.task = replace(other.submission.task, bug_patch=diff("tax.py", TAX, f"# Bug\n{TAX}"))
+    other.submission.save()
+    read_code(holder, other)
+    assert (Catalogue.objects.get().row, CatalogueFile.objects.count()) == (other, stored)
+    change(holder, other, path="tax.py")
+    assert seen(holder, other)["tax.py"] == f"# Bug\n{TAX}"
+    read_code(holder, row)
+    change(holder, row, path="tax.py")
+    assert seen(holder, row)["tax.py"] == TAX
+
+
+def test_a_large_repository_keeps_the_files_nearest_to_the_fix(holder, row, monkeypatch):
+    monkeypatch.setattr(catalogues, "MOST_CHARACTERS", 1)
+    monkeypatch.setattr(catalogues, "FILES_AT_ONCE", 3)
+    read_code(holder, row)
+    page = find(holder, row, ".py")
+    assert {each.path for each in page.context["offers"]} == {"prices.py", "tax.py"}
+    assert "furthest from the fix cannot be searched" in page.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"path": "tests/test_tax.py"}, "Tests are left out"),
+        ({"path": "logo.png"}, "logo.png is not among"),
+        ({"path": "prices.py"}, "has prices.py already"),
+        ({"path": "prices.py", "drop": "on"}, "The fix edits prices.py"),
+        ({"path": "prices.py", "drop": "on", "first": 1, "last": 9}, "The fix edits"),
+        ({"path": "filler.py", "drop": "on"}, "would leave 9 lines"),
+        ({"path": "tax.py", "drop": "on"}, "not in the context"),
+        ({"path": "tax.py", "first": 7, "last": 9}, "no code in lines 7 to 9"),
+        ({"path": "tax.py", "first": 2}, "Give both"),
+        ({"path": "shop/long.py"}, "Lines needed: 981. Lines free: 900 of 1,500"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_changes_nothing(holder, row, fields, cause):
+    read_code(holder, row)
+    assert cause in change(holder, row, **fields)["error"]
+    assert row.revisions.count() == 1
+
+
+def test_an_annotators_change_outlives_an_edit_and_a_new_run(holder, admin, row, tmp_path):
+    read_code(holder, row)
+    change(holder, row, path="./tax.py")
+    assert row.events.last().text.startswith("Added tax.py to the context (2 lines).")
+    edit_issue(admin, row.pk, "Other words", revision_seen=row.revision_number)
     row.refresh_from_db()
     Measurement.objects.update(context=filled(700))
     _pass_row(row, Measurement.objects.get())
-    assert row.events.filter(text="Kept the context as an admin changed it.").exists()
+    assert row.events.filter(text__startswith="Kept the context").exists()
     rule_on_row(admin, row.pk, Choice.ACCEPT)
+    assert "only an admin" in change(holder, row, path="tax.py", drop="on")["error"]
     export_to(admin, tmp_path / "out")
     task, provenance = (
         json.loads((tmp_path / f"out/{n}.jsonl").read_text()) for n in ("tasks", "provenance")
@@ -146,60 +192,68 @@ def test_an_added_file_outlives_a_stopped_worker_an_edit_and_a_new_run(as_admin,
     assert provenance["slice"]["files"][-1]["ranges"] == [[1, 2]]
 
 
-def test_a_synthetic_row_gets_the_file_with_its_bug(as_admin, row):
-    bugged = TAX.replace("0.2", "2")
-    row.submission.task = replace(row.submission.task, bug_patch=diff("tax.py", TAX, bugged))
-    row.submission.save()
-    change(as_admin, row, path="tax.py")
-    work(row)
-    assert seen(as_admin, row)["tax.py"] == bugged
+def test_a_decided_row_is_asked_about_and_gets_its_decision_back(as_admin, admin, row):
+    rule_on_row(admin, row.pk, Choice.ACCEPT)
+    read_code(as_admin, row)
+    method = {"path": "shop/app.py", "first": 12, "last": 18}
+    assert change(as_admin, row, **method)["reopens"]
+    change(as_admin, row, **method, reopen="on")
+    assert row.state == State.REVIEW and "Added App.register of shop/app.py" in row.events.last().text
+    change(as_admin, row, **method, drop="on")
+    assert (row.state, row.current_revision().context) == (State.APPROVED, None)
 
 
-def test_a_refusal_or_a_missing_repository_is_shown_and_leaves_the_row_alone(as_admin, row):
-    change(as_admin, row, path="<b>.py")
-    work(row)
-    assert "&lt;b&gt;.py is not a file" in as_admin.get(f"/rows/{row.id}/context/addition/").text
-    row.submission.task = replace(row.submission.task, repo="acme/gone")
-    row.submission.save()
-    change(as_admin, row, path="tax.py")
-    work(row)
-    assert "tax.py was not added" in as_admin.get(f"/rows/{row.id}/context/addition/").text
-    assert (row.state, row.revision_number) == (State.APPROVED, 1)
+def test_additions_that_an_earlier_version_queued_are_finished(holder, admin, row):
+    for path in ("tax.py", "<b>.py"):
+        enqueue(JobKind.ADDITION, [row.additions.create(path=path, requested_by=admin, revision_number=1).pk])
+        assert "A worker has yet to add" in holder.get(f"/rows/{row.id}/context/").text
+        work(row)
+    assert seen(holder, row)["tax.py"] == TAX
+    assert "&lt;b&gt;.py is not among" in holder.get(f"/rows/{row.id}/context/").text
 
 
-def test_a_refusal_is_shown_though_the_row_was_edited_meanwhile(as_admin, admin, row):
-    change(as_admin, row, path="logo.png")
-    edit_issue(admin, row.pk, "Other words", revision_seen=1)
-    work(row)
-    assert "logo.png is a binary file" in as_admin.get(f"/rows/{row.id}/context/addition/").text
-
-
-def test_a_drop_is_made_at_once_and_only_an_admin_takes_it_back(client, admin, annotator):
-    row = make_row(context=Context((*filled(600).files, ContextFile("tax.py", TAX, ((1, 2),), 2, "near"))))
-    client.force_login(admin)
-    assert "The fix edits" in change(client, row, path="prices.py", drop="on")["error"]
-    change(client, row, path="tax.py", drop="on")
-    assert "600 lines" in client.get(row.get_absolute_url()).text
-    assert "Dropped tax.py" in client.get(f"/rows/{row.id}/revisions/").text
-    for user in (annotator, admin):
-        client.force_login(user)
-        client.post(f"/rows/{row.id}/issue/", {"revision": 2, "restore": 1})
-        assert ("tax.py" in seen(client, row)) == (user == admin)
-
-
-def test_adding_dropping_and_undoing_by_keyboard(site, tab, admin, row):
+def test_finding_previewing_adding_dropping_and_opening_a_gap(site, tab, annotator, row):
+    Measurement.objects.update(context=filled(1470))
     tab.goto(f"{site}{row.get_absolute_url()}")
-    tab.fill("[name=username]", "admin")
-    tab.fill("[name=password]", "admin-password")
+    tab.fill("[name=username]", annotator.username)
+    tab.fill("[name=password]", f"{annotator.username}-password")
     tab.keyboard.press("Enter")
     tab.wait_for_selector("main[data-ready]")
+    window, found = tab.locator(".window"), tab.locator("[data-found]")
+
     tab.keyboard.press("3")
     tab.keyboard.press("Tab")
-    tab.keyboard.type("tax.py\n")
-    expect(tab.locator("[data-adding]")).to_contain_text("Adding tax.py")
+    tab.keyboard.type("register")
+    expect(found).to_contain_text("No worker is alive")
     work(row)
-    expect(tab.locator("[data-saved]")).to_contain_text("Added tax.py")
-    tab.get_by_label("Drop tax.py").press("Enter")
-    expect(tab.locator(".window")).to_contain_text("600 lines")
+    expect(found).to_contain_text("App.register")
+    tab.keyboard.press("ArrowDown")
+    tab.keyboard.press("Enter")
+    expect(found).to_contain_text("takes 12 lines with its headers and imports, and 30 are free")
+    expect(found).to_contain_text("def register(self):")
+    tab.keyboard.press("Tab")
+    tab.keyboard.press("Enter")
+    expect(window).to_contain_text("1,482 lines")
+    expect(found.get_by_label("Drop App.register")).to_be_focused()
+    expect(found.locator(".code")).to_be_visible()
+
+    file = tab.get_by_role("region", name="shop/app.py")
+    tab.locator("[data-place='file shop/app.py'] > summary").press("Enter")
+    file.get_by_text("omitted").press("Enter")
+    file.get_by_label("Add all of App.run").press("Enter")
+    expect(window).to_contain_text("1,488 lines")
+    expect(file.locator(".gap")).to_have_count(0)
+    expect(file).to_contain_text("def run(self):")
+
+    tab.get_by_role("searchbox").fill("coupon")
+    found.get_by_label("Add coupon").press("Enter")
+    expect(tab.locator("[data-context-refusal]")).to_contain_text("Lines needed: 23. Lines free: 12")
+    tab.locator(".room").get_by_label("Drop App.run").press("Enter")
+    expect(window).to_contain_text("1,482 lines")
+    tab.locator(".room").get_by_label("Drop App.register").press("Enter")
+    expect(window).to_contain_text("1,470 lines")
+    expect(window).not_to_contain_text("Changed")
+    found.get_by_label("Add coupon").press("Enter")
+    expect(found.get_by_label("Drop coupon")).to_be_focused()
     tab.keyboard.press("u")
-    expect(tab.locator(".window")).to_contain_text("602 lines")
+    expect(window).to_contain_text("1,470 lines")
