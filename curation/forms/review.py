@@ -1,20 +1,26 @@
+import hashlib
 import time
 from typing import Any
 
 from django import forms
 
-from curation.actions.review.unsent_notes import Ratings
+from curation.actions.review.unsent_notes import BLANK_NOTE, PARTS, Ratings, Write
 from curation.models import Cause, Choice
 from curation.models.reviews import RATINGS
 from curation.models.rows import language_choices
+from curation.sources.checks import storable
 
-NOTE_LIMIT = 5000
+# The largest whole number that a script holds exactly.
+_MOST = 2**53 - 1
 
 
-class NoteField(forms.CharField):
+class TypedField(forms.CharField):
+    def __init__(self, label: str) -> None:
+        super().__init__(label=label, required=False, strip=False)
+
     def to_python(self, value: Any) -> str:
         # A browser counts a line break as one character, and sends two.
-        return (super().to_python(value) or "").replace("\r\n", "\n")
+        return storable(super().to_python(value) or "").replace("\r\n", "\n")
 
 
 def _rating(label: str, question: str) -> forms.TypedChoiceField:
@@ -24,17 +30,42 @@ def _rating(label: str, question: str) -> forms.TypedChoiceField:
     )
 
 
-class UnsentNoteForm(forms.Form):
-    reason = NoteField(label="Note", required=False, max_length=NOTE_LIMIT, strip=False)
+class DraftForm(forms.Form):
+    """A write to a person's draft. A page without scripts names no writer, and sends its whole note."""
+
+    reason = TypedField("Note")
     clarity = _rating("Issue clarity", "How clear is the issue? 3 is best.")
     fairness = _rating("Test fairness", "How fair are the tests? 3 is best.")
+    edit_text = TypedField("Issue text")
+    # Empty if there is no edit.
+    edit_revision = forms.IntegerField(required=False, min_value=0, max_value=_MOST)
+    edit_leaked = forms.BooleanField(required=False)
+    changed = forms.MultipleChoiceField(choices=[(part, part) for part in PARTS], required=False)
+    version = forms.IntegerField(required=False, min_value=0, max_value=_MOST)
+    writer = forms.SlugField(required=False, max_length=32)
+    number = forms.IntegerField(required=False, min_value=0, max_value=_MOST)
 
     @property
     def ratings(self) -> Ratings:
         return Ratings(self.cleaned_data["clarity"], self.cleaned_data["fairness"])
 
+    @property
+    def write(self) -> Write:
+        given = self.cleaned_data
+        typed = given | {"note": given["reason"], "edit": self._edit}
+        parts = {part: typed[part] for part in (given["changed"] if given["writer"] else BLANK_NOTE)}
+        version = given["version"] or 0
+        # Named after its contents, a form that is sent again is recognised.
+        writer = given["writer"] or hashlib.sha256(repr((version, parts)).encode()).hexdigest()[:16]
+        return Write(parts, version, writer, given["number"] or 1)
 
-class DecisionForm(UnsentNoteForm):
+    @property
+    def _edit(self) -> dict[str, object] | None:
+        edit = {name: self.cleaned_data[f"edit_{name}"] for name in ("text", "revision", "leaked")}
+        return None if edit["revision"] is None else edit
+
+
+class DecisionForm(DraftForm):
     """A button sends one field, so a cause alone means a rejection."""
 
     choice = forms.ChoiceField(choices=Choice.choices, required=False)

@@ -87,15 +87,29 @@ class Decision(models.Model):
         return f"({', '.join(scores)})" if scores else ""
 
 
+class UnsentNoteQuerySet(models.QuerySet["UnsentNote"]):
+    def holding_work(self) -> "UnsentNoteQuerySet":
+        return self.exclude(note="", clarity=None, fairness=None, edit__isnull=True)
+
+
 class UnsentNote(models.Model):
-    """One person's work on one row, saved as it is typed."""
+    """One person's draft on one row. It is emptied and never deleted, so that a late write is recognised."""
 
     row = models.ForeignKey(Row, models.CASCADE, related_name="unsent_notes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     note = models.TextField(blank=True)
     clarity = _rating()
     fairness = _rating()
+    # An unsaved edit of the issue: its `text`, the `revision` that it began from, and `leaked`.
+    edit = models.JSONField(null=True)
+    version = models.PositiveBigIntegerField(default=1)
+    # For each of the four parts above, the version that last changed it and that change's writer.
+    changes = models.JSONField(default=dict)
+    # For each writer, the number of its latest write.
+    writes = models.JSONField(default=dict)
     skipped_at = models.DateTimeField(null=True)
+
+    objects = UnsentNoteQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "row"], name="one_note_per_person_and_row")]

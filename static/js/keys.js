@@ -11,6 +11,7 @@ function controlFor(key) {
 }
 
 function press(control) {
+  if (control.matches("textarea")) control.setSelectionRange(control.textLength, control.textLength);
   if (control.matches(TYPING)) return control.focus();
   if (control.matches("[data-key-scope]")) return control.querySelector(":checked").focus();
   control.click();
@@ -28,6 +29,9 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down must not decide row after row.
   if (!(event.repeat && control.form)) press(control);
 });
+
+// A click, unlike a key, does not ask for the digits.
+document.addEventListener("click", ({ target, detail: clicks }) => clicks && target.closest("[data-key-scope]") && document.activeElement.blur());
 
 function element(name, ...children) {
   const made = document.createElement(name);

@@ -1,8 +1,13 @@
 // Sends decisions without leaving the page, keeps the claim, and has the next row fetched before it is needed.
+import { draft, fieldsOf, openDraft } from "./drafts.js";
+import { showNote } from "./note.js";
+import { isChanging } from "./panes/editing.js";
+import { showView } from "./panes/views.js";
+import { explain, freshToken, LoggedOut, owner, ownerOf, post, request } from "./requests.js";
+
 const RENEW_MS = 20_000;
 // A page left alone for this long stops renewing its claim.
 const IDLE_MS = 5 * 60_000;
-const PATIENCE_MS = 15_000;
 // A doubled key or click must not decide a row that nobody has seen.
 const GUARD_MS = 400;
 
@@ -13,67 +18,75 @@ const announcer = Object.assign(document.createElement("p"), { className: "visua
 let shownPath = location.pathname;
 let arrivedAt = -GUARD_MS;
 let upcoming = null;
+let redrawsUnderWay = 0;
 let lastInputAt = Date.now();
 const idle = () => Date.now() - lastInputAt > IDLE_MS;
 
-class LoggedOut extends Error {}
-class DiskFull extends Error {}
-
-// Logging in again, in any tab, changes the token.
-function freshToken() {
-  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
-  if (token) for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = token;
-  return token ?? "";
-}
-
-async function request(url, options) {
-  const reply = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS), ...options });
-  if (reply.type === "opaqueredirect" || reply.status === 403) throw new LoggedOut();
-  if (reply.status === 507) throw new DiskFull();
-  if (!reply.ok && ![400, 409].includes(reply.status)) throw new Error(reply.statusText);
-  return reply;
-}
-
-const post = (url, body) => request(url, { method: "POST", body, headers: { Accept: "application/json", "X-CSRFToken": freshToken() } });
-
 async function read(reply) {
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if (ownerOf(page) !== owner) throw new LoggedOut();
   return { title: page.title, content: page.getElementById("main"), stamp: heading(page).stamp, fetchedAt: Date.now() };
 }
 
 const load = async (url) => read(await request(url));
 
-function show(page) {
+function show(page, opening) {
   document.title = page.title;
   document.querySelectorAll("body > .banner:is([role=status], [role=alert])").forEach((message) => message.remove());
   main.replaceChildren(...page.content.childNodes);
+  openDraft(opening);
+  showNote();
   document.dispatchEvent(new Event("row:shown"));
 }
 
-// What was typed while the page was on its way wins over the server's copy.
+// The time spent on the row runs on, and whoever is writing the note keeps their place in it.
 function showAgain(page, { decisionOnly = false } = {}) {
   const [before, after] = [byId("decision"), page.content.querySelector("#decision")];
+  const writing = document.activeElement === byId("reason");
   if (before && after) {
-    for (const name of ["reason", "clarity", "fairness", "served_at", "unseen_seconds"]) after.elements[name].value = before.elements[name].value;
+    for (const name of ["served_at", "unseen_seconds"]) after.elements[name].value = before.elements[name].value;
   }
-  if (decisionOnly) main.querySelector(".decision").replaceWith(page.content.querySelector(".decision"));
-  else show(page);
+  if (decisionOnly) {
+    main.querySelector(".decision").replaceWith(page.content.querySelector(".decision"));
+    openDraft();
+    showNote();
+  } else {
+    show(page);
+  }
+  if (writing && after) {
+    const { selectionStart, selectionEnd } = before.elements.reason;
+    after.elements.reason.focus();
+    after.elements.reason.setSelectionRange(selectionStart, selectionEnd);
+  }
+}
+
+function refuse(sentence) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice tone-error", role: "alert", textContent: sentence });
+  byId("refusal").replaceChildren(notice);
+  return notice;
 }
 
 function complain(error) {
-  const notice = Object.assign(document.createElement("p"), { className: "notice tone-error", role: "alert" });
-  if (error instanceof LoggedOut) {
-    const link = Object.assign(document.createElement("a"), { href: location.href, target: "_blank", textContent: "Log in again in a new tab" });
-    notice.append("Your login has ended, or may no longer do this. ", link, ", then try once more here. What you typed is kept.");
-  } else if (error instanceof DiskFull) {
-    notice.append("Not saved: the server's disk is full. What you typed is kept. Tell an admin, and try again once there is room.");
-  } else {
-    notice.append("The server did not answer. What you typed is kept, and it is safe to try again.");
-  }
-  byId("refusal").replaceChildren(notice);
+  const notice = refuse(explain(error));
+  if (error instanceof LoggedOut) notice.append(" ", Object.assign(document.createElement("a"), { href: location.href, target: "_blank", textContent: "Log in again in a new tab" }));
 }
 
-async function advance({ url, stamp, done, undo }) {
+// A refusal that came while the page was on its way has not been read yet, so it stays.
+async function redraw() {
+  const path = shownPath;
+  redrawsUnderWay++;
+  try {
+    const page = await load(path + location.search);
+    if (path !== shownPath) return;
+    page.content.querySelector("#refusal").append(...byId("refusal").querySelectorAll("[data-unread]"));
+    page.content.querySelector("[data-unread]")?.removeAttribute("data-unread");
+    showAgain(page);
+  } finally {
+    redrawsUnderWay--;
+  }
+}
+
+async function advance({ url, stamp, draft: held, done, undo }) {
   if (!stamp) return location.assign(url);
   const page = upcoming?.stamp === stamp ? upcoming : await load(url);
   upcoming = null;
@@ -83,27 +96,32 @@ async function advance({ url, stamp, done, undo }) {
   shownPath = url;
   arrivedAt = performance.now();
   delete main.dataset.ready;
-  show(page);
+  show(page, { anew: true, held });
   main.querySelector("h1").focus();
   announcer.textContent = done;
   setTimeout(settle, GUARD_MS);
 }
 
+// The decision carries what the server lacks of the draft, so it need not wait for that to be saved.
 async function send(form, button) {
-  const reply = await post(form.getAttribute("action"), new FormData(form, button));
-  if (reply.ok) {
-    form.dispatchEvent(new Event("row:sent", { bubbles: true }));
-    return advance(await reply.json());
-  }
+  const { write } = draft;
+  const fields = new URLSearchParams(fieldsOf(write));
+  for (const [name, value] of new FormData(form, button)) if (name !== "version") fields.set(name, value);
+  if (draft.hasLeftovers) await draft.save();
+  const reply = await post(form.getAttribute("action"), fields);
+  if (reply.status !== 400) draft.confirm(write);
+  if (reply.ok) return advance(await reply.json());
   const page = await read(reply);
   showAgain(page, { decisionOnly: page.stamp === heading().stamp });
-  byId("reason")?.focus();
+  if (!draft.parts.edit) return byId("reason")?.focus();
+  showView("editor");
+  main.querySelector(".issue-editor textarea")?.focus();
 }
 
 async function keepClaim() {
   const { claim, stamp } = heading();
   if (!claim) return;
-  const presence = new URLSearchParams({ ...(document.hidden && { hidden: "on" }), ...(idle() && { idle: "on" }) });
+  const presence = { ...(document.hidden && { hidden: "on" }), ...(idle() && { idle: "on" }) };
   const held = await (await post(claim, presence)).json();
   if (heading().stamp !== stamp || !byId("warning")) return;
   const changed = held.stamp === stamp ? "" : "This row has changed since you opened it.";
@@ -128,8 +146,14 @@ async function settle() {
 }
 
 document.addEventListener("submit", async (event) => {
-  freshToken();
-  if (event.target.id !== "decision") return;
+  const form = event.target;
+  if (form.elements.csrfmiddlewaretoken) form.elements.csrfmiddlewaretoken.value = freshToken();
+  if (form.matches("#decision, .undo") && (isChanging() || redrawsUnderWay)) {
+    event.preventDefault();
+    refuse("Your change to the row was still being saved, so nothing else was done. Read the row, then try again.").dataset.unread = "";
+    return;
+  }
+  if (form.id !== "decision") return;
   event.preventDefault();
   if (main.ariaBusy || performance.now() - arrivedAt < GUARD_MS) return;
   document.querySelector(":popover-open")?.hidePopover();
@@ -137,12 +161,12 @@ document.addEventListener("submit", async (event) => {
   // On a slow network, words typed now would reach neither this row nor the next.
   const note = byId("reason");
   note.readOnly = true;
-  await send(event.target, event.submitter).catch(complain);
+  await send(form, event.submitter).catch(complain);
   note.readOnly = false;
   main.ariaBusy = null;
 });
 
-document.addEventListener("row:changed", () => load(shownPath + location.search).then(showAgain).then(renew).catch(complain));
+document.addEventListener("row:changed", () => redraw().then(renew).catch(complain));
 document.addEventListener("visibilitychange", () => document.hidden || renew());
 addEventListener("popstate", () => location.pathname === shownPath || location.reload());
 for (const type of ["keydown", "input", "click", "pointermove", "wheel"]) addEventListener(type, noteInput, { capture: true, passive: true });

@@ -10,7 +10,14 @@ from curation.actions.history import record
 from curation.actions.review.blind_review import revealed_to
 from curation.actions.review.queue import claim, rival
 from curation.actions.review.standing_decisions import apply_decisions, standing_decisions, turns_taken
-from curation.actions.review.unsent_notes import UNRATED, Ratings, save_unsent_note
+from curation.actions.review.unsent_notes import (
+    NOTE_LIMIT,
+    UNRATED,
+    Ratings,
+    clear_note,
+    draft_of,
+    hand_back_note,
+)
 from curation.actions.row_states import VERIFIED, current_row
 from curation.errors import Refused
 from curation.models import Cause, Choice, Decision, Event, Revision, Row, State, UnsentNote
@@ -96,7 +103,7 @@ def undo_decision(actor: User, decision_id: int) -> Row:
     row.claimed_by = row.claimed_until = None
     apply_decisions(row)
     record(row, actor, Event.Kind.UNDONE, f"Took back the decision to {decision.choice}.")
-    save_unsent_note(actor, row.pk, decision.reason, Ratings(decision.clarity, decision.fairness))
+    hand_back_note(actor, decision)
     claim(actor, row.pk)
     return row
 
@@ -111,7 +118,7 @@ def undoable_by(user: User) -> QuerySet[Decision]:
 
 def _seen(row: Row, number: int | None) -> Revision:
     if number not in (None, row.revision_number):
-        raise Refused(f"The issue of {row} was edited after you opened it. Read the new text, then decide.")
+        raise Refused(f"{row} was edited after you opened it. Read it again, then decide.")
     return row.current_revision()
 
 
@@ -142,6 +149,10 @@ def _same(one: Decision, other: Decision) -> bool:
 
 
 def _decide(row: Row, decision: Decision) -> Decision:
+    draft = draft_of(decision.user, row.pk) if decision.user else None
+    if draft:
+        _check_settled(row, draft)
+        _check_length(decision.reason)
     if decision.choice == Choice.ACCEPT:
         _check_acceptable(row, decision)
     else:
@@ -149,12 +160,32 @@ def _decide(row: Row, decision: Decision) -> Decision:
     decision.save()
     row.claimed_by = row.claimed_until = None
     apply_decisions(row)
-    UnsentNote.objects.filter(row=row, user=decision.user).delete()
+    if draft:
+        clear_note(draft)
     kind = Event.Kind.ACCEPTED if decision.choice == Choice.ACCEPT else Event.Kind.REJECTED
     record(row, decision.user, kind, _history_line(kind, decision))
     if row.disputed:
         record(row, None, Event.Kind.DISPUTED, "The two reviews differ, so an admin must settle the row.")
     return decision
+
+
+def _check_settled(row: Row, draft: UnsentNote) -> None:
+    """The person must not take a change that is still to come for a part of what they decide."""
+    if draft.edit:
+        raise Refused("Nothing was decided, because your edit of the issue is not saved. Save or discard it.")
+    if addition := row.additions.filter(finished=False).first():
+        raise Refused(
+            f"Nothing was decided, because {addition.path} is still being added to the context. "
+            "Wait for that, or skip the row."
+        )
+
+
+def _check_length(note: str) -> None:
+    if len(note) > NOTE_LIMIT:
+        raise Refused(
+            f"Nothing was decided, because the note has {len(note):,} characters and the limit is "
+            f"{NOTE_LIMIT:,}. All of it is kept. Shorten it, then decide again."
+        )
 
 
 def _check_acceptable(row: Row, decision: Decision) -> None:

@@ -1,9 +1,11 @@
 """Changes to a row's issue. They come in the background, so that a refusal loses nothing typed."""
 
+from django.db import transaction
 from django.forms import Form
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_POST
 
+from curation.actions.review.unsent_notes import clear_edit
 from curation.actions.revisions.creation import StaleEdit
 from curation.actions.revisions.issue import edit_issue, redact_evidence, redact_issue, restore_revision
 from curation.actions.revisions.issue_draft import adopt_draft, draft_for
@@ -11,10 +13,14 @@ from curation.errors import Refused
 from curation.forms.issue import IssueForm
 from curation.models import Revision, Row
 from curation.views.access import actor, find_row
+from curation.views.review.drafts import owner_only
+from curation.views.review.reopening import warning_before_reopening
 from curation.views.review.row_details import RowDetails
 
 
 @require_POST
+@owner_only
+@warning_before_reopening
 def change_issue(request: HttpRequest, row_id: str) -> JsonResponse:
     row = find_row(request, row_id)
     form = IssueForm(request.POST)
@@ -46,4 +52,8 @@ def _change(request: HttpRequest, row: Row, form: IssueForm) -> Revision:
         return restore_revision(user, row.pk, given["restore"], revision_seen=given["revision"])
     if given["draft"]:
         return adopt_draft(user, row.pk, draft_for(row.pk), revision_seen=given["revision"])
-    return edit_issue(user, row.pk, given["text"], revision_seen=given["revision"], leaked=given["leaked"])
+    with transaction.atomic():
+        clear_edit(user, row.pk, given["text"])
+        return edit_issue(
+            user, row.pk, given["text"], revision_seen=given["revision"], leaked=given["leaked"]
+        )

@@ -1,16 +1,19 @@
 """Renders a row's page, and says which version of the row it shows."""
 
+import json
 import time
 
 from django.http import HttpRequest, HttpResponse
 
 from curation.actions.review.blind_review import note_revealed, revealed_to
 from curation.actions.review.standing_decisions import turns_taken
+from curation.actions.review.unsent_notes import NOTE_LIMIT, draft_of
 from curation.forms.review import DecisionForm
 from curation.guidelines import DEFAULT_GUIDELINES
-from curation.models import Cause, Policy, Row, UnsentNote
+from curation.models import Cause, Policy, Row
 from curation.views.access import actor, is_admin
 from curation.views.pages import show
+from curation.views.review.drafts import for_form, for_script
 from curation.views.review.permissions import Permissions
 from curation.views.review.row_details import RowDetails
 
@@ -32,7 +35,7 @@ def show_row_page(
     permissions = Permissions(user, row, ruling=(asked_to_rule or informed) and is_admin(request))
     if any(each.user_id != user.pk and not each.final for each in permissions.decisions):
         note_revealed(user, [row.pk])
-    shown = permissions.shown_row
+    shown, draft = permissions.shown_row, draft_of(user, row.pk)
     context = {
         "row": shown,
         "permissions": permissions,
@@ -40,14 +43,11 @@ def show_row_page(
         "turns": turns,
         "served_at": f"{time.time():.3f}",
         "details": RowDetails(shown),
-        "form": form or _form_from_note(permissions),
+        "form": form or DecisionForm(initial=for_form(draft)),
+        "draft": json.dumps(for_script(draft), ensure_ascii=False),
+        "note_limit": NOTE_LIMIT,
         "causes": Cause.choices,
         "jobs": list(row.jobs.all()),
         "guidelines": Policy.current().guidelines or DEFAULT_GUIDELINES,
     }
     return show(request, "review/row.html", context, status)
-
-
-def _form_from_note(permissions: Permissions) -> DecisionForm:
-    kept = UnsentNote.objects.filter(user=permissions.user, row=permissions.row).first() or UnsentNote()
-    return DecisionForm(initial={"reason": kept.note, "clarity": kept.clarity, "fairness": kept.fairness})

@@ -1,20 +1,25 @@
 // Redacting, editing the issue and restoring a revision. What is typed is kept until it is saved or discarded.
+import { draft } from "../drafts.js";
+import * as requests from "../requests.js";
 import { litClue, spansOf } from "./clues.js";
 import { bringIntoView } from "./diffs.js";
 import { all, on, one } from "./events.js";
+import { mayReopen } from "./reopening.js";
 import { selectedSpan } from "./selection.js";
 import { showView } from "./views.js";
 
 const editor = () => one(".issue-editor");
 const issue = () => one("[data-issue]").dataset;
 const shownView = () => one("[data-shows]:not([hidden])");
-const draftKey = () => `issue-draft:${issue().issue}`;
-let sending = false;
+const isDeciding = () => Boolean(one("main").ariaBusy);
+let changesUnderWay = 0;
 // The change that the page is being fetched again for.
 let saved = null;
-// The revisions that the changes just made to this row replaced, oldest first.
+// The revisions that the changes just made replaced, oldest first, and the row and revision that they led to.
 let replaced = [];
+let reached = null;
 const REDACTED = "[redacted]";
+const EDIT_FIRST = "Save or discard your edit first.";
 
 function refuse(sentence) {
   const notice = one("[data-refusal]");
@@ -22,15 +27,30 @@ function refuse(sentence) {
   notice.textContent = sentence;
 }
 
-export async function post(fields, address = editor().action) {
-  const csrfmiddlewaretoken = editor().elements.csrfmiddlewaretoken.value;
-  const body = new URLSearchParams({ csrfmiddlewaretoken, revision: issue().revision, ...fields });
-  try {
-    return await (await fetch(address, { method: "POST", body, redirect: "error" })).json();
-  } catch {
-    return { error: "The change was not saved: the server is away, or you are logged out. Reload and try again." };
-  }
+export const isChanging = () => changesUnderWay > 0;
+
+// Resolves to what `step` does, or to a refusal. Meanwhile the row cannot be decided.
+async function changing(step) {
+  if (isDeciding()) return { error: "Your decision is on its way, so the change was not made." };
+  changesUnderWay++;
+  const answer = await step().catch((error) => ({ error: requests.explain(error) }));
+  changesUnderWay--;
+  return answer;
 }
+
+// Asks for a change to the row. Resolves to the server's answer, which has an `error` if nothing was changed.
+export function post(fields, address = editor().action) {
+  const change = { revision: issue().revision, ...fields };
+  const ask = async (more) => (await requests.post(address, { ...change, ...more })).json();
+  return changing(async () => {
+    const answer = await ask();
+    if (!answer.reopens) return answer;
+    return (await mayReopen(answer.error)) ? ask({ reopen: "on" }) : { error: "Nothing was changed, so the decision stands." };
+  });
+}
+
+// The server takes a saved text out of the draft, so the draft must have it first.
+const postEdit = (fields) => changing(async () => ((await draft.save()) ? { error: "Your draft was changed in another tab. Read it, then save again." } : post(fields)));
 
 // Has the page fetched again, with the way back to the revision `before`.
 export function showChange({ before = issue().revision, restored, spans } = {}) {
@@ -42,13 +62,12 @@ export function showChange({ before = issue().revision, restored, spans } = {}) 
 }
 
 async function send(fields, spans = fields.spans) {
-  if (sending) return;
-  sending = true;
-  const [form, key, typed] = [editor(), draftKey(), "text" in fields];
-  const { error, latest } = await post(fields);
-  if (!error && typed) sessionStorage.removeItem(key);
-  sending = false;
-  if (!form.isConnected) return;
+  if (isChanging()) return;
+  const [row, typed] = [issue().issue, "text" in fields];
+  if (!typed && draft.parts.edit) return refuse(EDIT_FIRST);
+  const { error, latest } = await (typed ? postEdit : post)(fields);
+  if (row !== issue().issue) return;
+  const form = editor();
   if (!error) {
     showChange({ restored: fields.restore, spans });
   } else if (latest && typed) {
@@ -56,6 +75,7 @@ async function send(fields, spans = fields.spans) {
     shown.hidden = false;
     one("pre", shown).textContent = latest.text;
     form.elements.revision.value = latest.revision;
+    keepEdit();
     refuse(`${error} Your text is still here. Compare it with the new one, and save again to replace that.`);
   } else {
     refuse(latest ? `${error} Reload to read the new text.` : error);
@@ -64,14 +84,14 @@ async function send(fields, spans = fields.spans) {
 
 function typedFields() {
   const { text, revision, leaked } = editor().elements;
-  return { text: text.value, revision: revision.value, leaked: Boolean(leaked?.checked) };
+  return { text: text.value, revision: Number(revision.value), leaked: Boolean(leaked?.checked) };
 }
 
 // While there is a change to take back, it is later than any decision, so it gets the undo key.
 function offerUndo(button) {
   if (!replaced.length) return;
   Object.assign(button.dataset, { restore: replaced.at(-1), key: "u" });
-  one("kbd", button).hidden = false;
+  button.hidden = false;
 }
 
 // Only the first span's offset is the same in the new text.
@@ -90,31 +110,53 @@ function showRedaction(spans) {
   bringIntoView(piece);
 }
 
+// The way back outlasts any redrawing of the same revision.
 function confirmSaved() {
-  const notice = one("[data-saved]");
-  if (notice && saved?.row === issue().issue) {
-    notice.hidden = false;
-    notice.focus();
-    shownView().scrollTop = saved.scrollTop;
-    offerUndo(one("[data-restore]", notice));
-    if (saved.spans) showRedaction(saved.spans);
-  } else {
-    replaced = [];
-  }
+  const [notice, shown] = [one("[data-saved]"), `${issue().issue} ${issue().revision}`];
+  const change = saved?.row === issue().issue ? saved : null;
   saved = null;
+  if (change) reached = shown;
+  if (!notice || reached !== shown) {
+    [replaced, reached] = [[], null];
+    return;
+  }
+  notice.hidden = false;
+  offerUndo(one("[data-restore]", notice));
+  if (!change) return;
+  notice.focus();
+  shownView().scrollTop = change.scrollTop;
+  if (change.spans) showRedaction(change.spans);
+}
+
+function setEdit(edit) {
+  draft.change("edit", edit);
+  one("[data-unsaved]").hidden = !edit;
+}
+
+function keepEdit() {
+  const { value, defaultValue } = editor().elements.text;
+  setEdit(value === defaultValue ? null : typedFields());
+}
+
+function showEdit() {
+  if (!editor()) return;
+  const [{ edit }, { text, revision, leaked }, notice] = [draft.parts, editor().elements, one("[data-unsaved]")];
+  const arrived = edit && notice.hidden;
+  const wanted = edit?.text ?? text.defaultValue;
+  if (text.value !== wanted) text.value = wanted;
+  revision.value = edit?.revision ?? issue().revision;
+  if (edit && leaked) leaked.checked = edit.leaked;
+  notice.hidden = !edit;
+  if (arrived) showView("editor");
 }
 
 export function setUpEditor() {
   confirmSaved();
-  const draft = JSON.parse(sessionStorage.getItem(draftKey()));
-  if (!draft || !editor()) return;
-  editor().elements.text.value = draft.text;
-  editor().elements.revision.value = draft.revision;
-  if (draft.leaked && editor().elements.leaked) editor().elements.leaked.checked = true;
-  showView("editor");
+  showEdit();
 }
 
-on("input", ".issue-editor", () => sessionStorage.setItem(draftKey(), JSON.stringify(typedFields())));
+document.addEventListener("draft:changed", showEdit);
+on("input", ".issue-editor", keepEdit);
 on("submit", ".issue-editor", (form, event) => {
   event.preventDefault();
   // Far past the limit, the server would not read the request to say why.
@@ -129,8 +171,9 @@ on("keydown", ".issue-editor", (form, event) => {
 });
 on("click", "[data-discard]", () => {
   const stale = editor().elements.revision.value !== issue().revision;
-  sessionStorage.removeItem(draftKey());
   editor().reset();
+  setEdit(null);
+  showEdit();
   refuse("");
   showView();
   one("[data-view=editor]").focus();
@@ -141,7 +184,7 @@ on("click", "[data-draft-issue]", () => send({ draft: "on" }));
 // Pressing the button must not drop the selection.
 on("mousedown", "[data-redact]", (_, event) => event.preventDefault());
 on("click", "[data-redact]", ({ dataset }) => {
-  if (issue().showing === "editor") return refuse("Save or discard your edit first.");
+  if (issue().showing === "editor") return refuse(EDIT_FIRST);
   const evidence = dataset.redact || (getSelection().isCollapsed && litClue()?.dataset.evidence);
   if (evidence) send({ evidence }, spansOf(evidence));
   else if (selectedSpan()) send({ spans: selectedSpan() });

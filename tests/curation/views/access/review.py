@@ -3,5 +3,5 @@ EXPECTED = {
     "undo": ("post", 302, 302),
     "row": ("get", 200, 200),
     "claim": ("post", 200, 200),
-    "draft": ("post", 204, 204),
+    "draft": ("post", 200, 200),
 }

@@ -124,7 +124,7 @@ def test_undo_reopens_the_row_with_what_was_typed(as_annotator, annotator):
     assert (row.state, row.sentence, row.claimed_by) == (State.REVIEW, "", annotator)
     for part in ("Too vague</textarea>", 'name="fairness" value="0" data-key="0" checked', "Took back the"):
         assert part in page
-    decide(as_annotator, row, "accept")
+    decide(as_annotator, row, "accept", **hidden_fields(as_annotator, row))
     assert "Took back your" in undo(as_annotator, row).text
     assert row.state == State.APPROVED, "an undo that is sent again must spare the later decision"
 

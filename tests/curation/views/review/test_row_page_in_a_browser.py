@@ -1,11 +1,11 @@
 import pytest
 from django.contrib.sessions.models import Session
-from django.test import Client
 from playwright.sync_api import expect
 
 from curation.actions.review.decisions import rule_on_row
 from curation.models import Cause, Choice, Decision, Row, State, UnsentNote
 from tests.support.builders import make_row
+from tests.support.row_page import arrive, log_in, note, start, write
 
 MARKUP = "<img src=x onerror=alert(1)></textarea><b>bold</b>"
 
@@ -13,32 +13,6 @@ MARKUP = "<img src=x onerror=alert(1)></textarea><b>bold</b>"
 @pytest.fixture
 def rows(site):
     return [make_row(issue_text=f"Bug {number}\n\nThe total is wrong.") for number in range(3)]
-
-
-def log_in(tab, site, user):
-    client = Client()
-    client.force_login(user)
-    tab.context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": site}])
-
-
-def start(tab, site, user):
-    log_in(tab, site, user)
-    tab.goto(f"{site}/review/")
-    expect(tab.get_by_role("button", name="Start reviewing")).to_be_focused()
-    tab.keyboard.press("Enter")
-
-
-def arrive(tab, row):
-    tab.locator(f"main[data-ready] [data-row={row.pk}]").wait_for()
-
-
-def note(tab):
-    return tab.get_by_label("Note", exact=True)
-
-
-def write(tab, text):
-    tab.keyboard.type(f"n{text}")
-    tab.keyboard.press("Escape")
 
 
 def test_a_review_by_keyboard_alone(site, rows, annotator, tab):
@@ -167,3 +141,12 @@ def test_an_idle_page_stops_renewing_its_claim(site, rows, annotator, tab):
     with tab.expect_response("**/claim/"):
         tab.keyboard.press("g")
     assert held.first() > until
+
+
+def test_the_digits_open_tabs_after_a_click_on_a_rating(site, rows, annotator, tab):
+    start(tab, site, annotator)
+    arrive(tab, rows[0])
+    tab.locator("[name=clarity][value='1']").click()
+    tab.keyboard.press("2")
+    expect(tab.get_by_role("tabpanel", name="Tests")).to_be_visible()
+    expect(tab.locator("[name=clarity]:checked")).to_have_value("1")
