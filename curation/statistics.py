@@ -9,6 +9,8 @@ from statistics import NormalDist
 
 CONFIDENCE = 0.95
 BISECTIONS = 40
+# The digits after these are noise, which would push an exact bound a step too high when it is rounded up.
+BOUND_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def upper_bound(found: int, sampled: int) -> float:
         hit, miss = log(rate), log1p(-rate)
         chance = sum(exp(ways + k * hit + (sampled - k) * miss) for k, ways in enumerate(log_ways))
         low, high = (rate, high) if chance > 1 - CONFIDENCE else (low, rate)
-    return high
+    return round(high, BOUND_DIGITS)
 
 
 def interval(found: int, sampled: int) -> tuple[float, float]:

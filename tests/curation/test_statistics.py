@@ -2,7 +2,9 @@ from math import comb
 
 import pytest
 
+from curation.actions.review.leak_risks import LeakRisk
 from curation.statistics import Agreement, agreement, interval, paired_p_value, upper_bound
+from grading.core.task import Language
 
 # From Krippendorff, "Computing Krippendorff's Alpha-Reliability" (2011). A string for each observer.
 FOUR_OBSERVERS = ("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
@@ -38,6 +40,13 @@ def test_at_the_bound_so_few_leaks_have_a_chance_of_five_percent(found, sampled)
     rate = upper_bound(found, sampled)
     chance = sum(comb(sampled, k) * rate**k * (1 - rate) ** (sampled - k) for k in range(found + 1))
     assert chance == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    ("leaks", "read", "percent"), [(0, 1, 95.0), (0, 2, 77.7), (0, 59, 5.0), (1, 1, 100.0)]
+)
+def test_a_bound_is_rounded_up_unless_it_is_exact(leaks, read, percent):
+    assert LeakRisk(Language.GO, 5, unread=1, read=read, leaks=leaks).bound_percent == percent
 
 
 def test_the_bound_at_its_edges():
