@@ -15,14 +15,19 @@ _ESCAPES = str.maketrans(
 
 def results_table(scores: Iterable[tuple[str, Score]]) -> str:
     """Needs the booktabs package."""
-    lines = [
-        rf"{_as_text(name)} & {score.resolved.total} & "
-        rf"{_rate(score.resolved)} & {_rate(score.regressed)} \\"
-        for name, score in scores
-    ]
+    lines = [_line(name, score) for name, score in scores]
     heading = r"Model & Rows & Resolved, \% [95\% CI] & Regressed, \% [95\% CI] \\"
     opening = [r"\begin{tabular}{lrrr}", r"\toprule", heading, r"\midrule"]
     return "\n".join([*opening, *lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _line(name: str, score: Score) -> str:
+    label, rates = _as_text(name), f"{_rate(score.resolved)} & {_rate(score.regressed)}"
+    if score.why_unrated:
+        rates = rf"\multicolumn{{2}}{{c}}{{{score.why_unrated}}}"
+    elif score.retriable:
+        label += f" ({score.retriable:,} not graded)"
+    return rf"{label} & {score.resolved.total} & {rates} \\"
 
 
 def _as_text(name: str) -> str:

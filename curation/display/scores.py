@@ -1,4 +1,4 @@
-"""Rates over all of a release's rows. A row without a verdict counts against the model."""
+"""Rates over all of a release's rows. A missing prediction or an error counts against the model."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,9 +10,10 @@ from curation.statistics import interval, paired_p_value
 from grading.evaluation.outcomes import Outcome
 
 # Beside the grader's own outcomes.
-WAITING, MISSING = "waiting", "missing"
+WAITING, MISSING, CANCELLED = "waiting", "missing", "cancelled"
 # Every outcome's label, in the order in which pages list them.
-LABELS = {each.value: each.label for each in Outcome} | {MISSING: "Missing", WAITING: "Waiting"}
+LABELS = {each.value: each.label for each in Outcome}
+LABELS |= {CANCELLED: "Cancelled", MISSING: "Missing", WAITING: "Waiting"}
 
 
 class Listed(NamedTuple):
@@ -89,7 +90,22 @@ class Score:
 
     @property
     def graded(self) -> int:
-        return self.predicted - self.counts[WAITING]
+        """The predictions that have a verdict."""
+        return self.predicted - self.counts[WAITING] - self.retriable
+
+    @property
+    def retriable(self) -> int:
+        return self.counts[Outcome.ERROR] + self.counts[CANCELLED]
+
+    @property
+    def why_unrated(self) -> str:
+        """Empty for a finished run. The rates of any other would measure the grading, not the model."""
+        progress = f"{self.graded:,} of {self.predicted:,} graded"
+        if self.counts[WAITING]:
+            return f"Not finished: {progress}"
+        if self.counts[CANCELLED]:
+            return f"Cancelled: {progress}"
+        return "" if self.graded else f"Grading failed: {progress}"
 
     def rows(self, outcome: str) -> list[Listed]:
         return [row for row, cell in self.cells.items() if cell.outcome == outcome]

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from curation.display.scores import LABELS, MISSING, WAITING, Cell, Lead, Listed, Score, score
-from curation.models import FrozenRow, GradingRun, Prediction
+from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
+from django.db.models.lookups import Exact
+
+from curation.display.scores import CANCELLED, LABELS, MISSING, WAITING, Cell, Lead, Listed, Score, score
+from curation.models import FrozenRow, GradingRun, Job, Prediction
 from curation.models.rows import language_choices
 from curation.sources.candidate import Source
 from grading.evaluation.outcomes import Outcome
@@ -50,15 +53,17 @@ class Condition:
 
 
 def columns_of(runs: Sequence[GradingRun]) -> list[RunColumn]:
-    """Best first. A run's colour follows its age, so that it stays the same while grading goes on."""
+    """Best first, then those without rates. A run's colour follows its age, so that it never changes."""
     scores = _scores(runs)
-    ranked = sorted(runs, key=lambda run: -scores[run.pk].resolved.percent)
+    rated = [run for run in runs if not scores[run.pk].why_unrated]
+    ranked = sorted(rated, key=lambda run: -scores[run.pk].resolved.percent)
+    ranked += [run for run in runs if run not in rated]
     names = [run.model_name for run in runs]
 
     def lead(run: GradingRun) -> Lead | None:
         ours, best = scores[run.pk], scores[ranked[0].pk]
         alike = run != ranked[0] and run.release_id == ranked[0].release_id
-        return ours.against(best) if alike and not (ours.counts[WAITING] or best.counts[WAITING]) else None
+        return ours.against(best) if alike and run in rated else None
 
     return [
         RunColumn(
@@ -78,18 +83,23 @@ def _scores(runs: Sequence[GradingRun]) -> dict[int, Score]:
     for release_id, *facts in frozen.values_list("release_id", "row_id", *Listed._fields[1:]):
         rows[release_id].append(Listed(*facts))
     cells: dict[int, dict[str, Cell]] = defaultdict(dict)
-    stored = Prediction.objects.filter(run__in=runs).values_list("run_id", "row_id", "outcome", "id")
+    stored = Prediction.objects.filter(run__in=runs).values_list("run_id", "row_id", _outcome(), "id")
     for run_id, row_id, outcome, prediction_id in stored:
         cells[run_id][row_id] = Cell(outcome or WAITING, prediction_id)
     return {run.pk: score(rows[run.release_id], cells[run.pk]) for run in runs}
 
 
-def breakdowns(columns: Sequence[RunColumn]) -> dict[str, list[Breakdown]]:
+def _outcome() -> Case:
+    """A cancelled prediction is stored as an error, and only its last job tells the two apart."""
+    last_job = Job.objects.filter(prediction=OuterRef("pk")).order_by("-pk").values("status")[:1]
+    cancelled = Q(outcome=Outcome.ERROR) & Q(Exact(Subquery(last_job), Job.Status.CANCELLED))
+    return Case(When(cancelled, then=Value(CANCELLED)), default=F("outcome"))
+
+
+def breakdowns(columns: Sequence[RunColumn]) -> list[Breakdown]:
     sources = [(each.value, each.value.capitalize()) for each in Source]
-    return {
-        "By language": list(_groups(columns, "language", language_choices())),
-        "By source": list(_groups(columns, "source", sources)),
-    }
+    rated = [column for column in columns if not column.score.why_unrated]
+    return [*_groups(rated, "language", language_choices()), *_groups(rated, "source", sources)]
 
 
 def _groups(
@@ -118,5 +128,5 @@ def grid(columns: Sequence[RunColumn]) -> list[tuple[Listed, list[Cell | None]]]
 
 def filters_passed(cells: Sequence[Cell | None]) -> set[str]:
     outcomes = {cell.outcome for cell in cells if cell}
-    failures = outcomes - {Outcome.RESOLVED, Outcome.ERROR, MISSING, WAITING}
+    failures = outcomes - {Outcome.RESOLVED, Outcome.ERROR, CANCELLED, MISSING, WAITING}
     return outcomes | {CONTESTED} if failures and Outcome.RESOLVED in outcomes else outcomes

@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from curation.actions.grading_runs.job import fail_predictions
 from curation.actions.releases.creation import export_to
 from curation.models import GradingRun, Job, Prediction, State
 from grading.core.results import Status
@@ -85,7 +86,8 @@ def test_rates_are_over_all_rows_and_the_grid_filters(as_admin, release):
     text = words(page)
     assert "strong 75.0% 3/4 [30.1, 95.4] 0.0% 0/4 [0.0, 49.0] – 4 1 error weak_model 25.0% 1/4" in text  # noqa: RUF001
     assert "p = 0.500 2 2 missing" in text
-    assert "Go 1 100.0% [20.7, 100.0] 0.0% [0.0, 79.3] regressed 0.0% [0.0, 79.3]" in text
+    assert "Go 1 Resolved Plot Regressed strong 100.0% [20.7, 100.0] 0.0% [0.0, 79.3] weak_model" in text
+    assert "strong (1 not graded) &amp; 4 &amp; 75.0" in page.text
     assert r"weak\_model &amp; 4 &amp; 25.0 [4.6, 69.9]" in page.text
     assert "not alike" not in text
     assert "data-live" not in page.text
@@ -94,6 +96,42 @@ def test_rates_are_over_all_rows_and_the_grid_filters(as_admin, release):
     for outcome, expected in {"regressed": ids[1:2], "contested": ids[1:2], "nonsense": ids}.items():
         lines = as_admin.get("/results/", {"outcome": outcome}).context["page"]
         assert [row.id for row, _ in lines] == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("grades", "actions", "why"),
+    [
+        (["resolved", "resolved", None], [], "Not finished: 2 of 3 graded"),
+        (["resolved", "resolved", None], ["cancel"], "Cancelled: 2 of 3 graded"),
+        (["resolved", "resolved", None], ["cancel", "retry"], "Not finished: 2 of 3 graded"),
+        (["error", "error"], [], "Grading failed: 0 of 2 graded"),
+    ],
+)
+def test_an_unfinished_run_has_no_rate_rank_or_p_value(as_admin, release, grades, actions, why):
+    run = make_run(release, grades, "partial")
+    for action in actions:
+        as_admin.post(reverse("steer_grading_run", args=[run.pk]), {"action": action})
+    for url in ("/results/", run.get_absolute_url()):
+        page = as_admin.get(url)
+        assert why in words(page)
+        assert not re.search(r"\d\.\d(%| \[)|<circle|Download the report", page.text)
+
+    make_run(release, ["resolved"], "whole")
+    page = as_admin.get("/results/")
+    assert [column.name for column in page.context["columns"]] == ["whole", "partial"]
+    assert "Against the first" not in page.text
+    assert rf"partial & 4 & \multicolumn{{2}}{{c}}{{{why}}}" in page.context["latex"]
+
+
+def test_a_cancelled_run_is_rated_once_its_retry_ends_even_in_an_error(as_admin, release):
+    run = make_run(release, ["resolved", None])
+    steer = reverse("steer_grading_run", args=[run.pk])
+    as_admin.post(steer, {"action": "cancel"})
+    assert "Retry 1 prediction" in as_admin.get(run.get_absolute_url()).text
+    as_admin.post(steer, {"action": "retry"})
+    Job.objects.unfinished().update(status=Job.Status.FINISHED)
+    fail_predictions([run.predictions.last().pk], "The install failed.")
+    assert "25.0% 1/4" in words(as_admin.get("/results/"))
 
 
 def test_comparing_unlike_runs_names_each_difference(as_admin, release, tmp_path):
