@@ -89,6 +89,8 @@ class Contents:
     warnings: tuple[LicenceWarning, ...] = ()
     # What the overlap check had to compare, in words. Empty if there was no check.
     overlap: str = ""
+    # Why each row of an earlier release was not among those asked for, by id. The rest are in `left_out`.
+    absent: dict[str, str] = field(default_factory=dict)
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):

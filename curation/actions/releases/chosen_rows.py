@@ -49,15 +49,15 @@ class Chosen:
 
 def read_licences(plan: Plan) -> None:
     """Those not read yet. It may fetch, so no page calls it. The gate names any that stay unread."""
-    audit_rows(_matching(plan))
+    audit_rows(matching_rows(plan))
 
 
 def has_unread_licences(plan: Plan) -> bool:
-    return unaudited(_matching(plan)).exists()
+    return unaudited(matching_rows(plan)).exists()
 
 
 def choose_rows(plan: Plan, evaluation: EvaluationSet | None = None) -> Chosen:
-    approved = _matching(plan)
+    approved = matching_rows(plan)
     chosen = Chosen(list(approved.select_related("licence")))
     chosen.leave_out(holds(approved, chosen.rows, permissive_only=plan.permissive_only))
     if plan.min_strength:
@@ -70,7 +70,7 @@ def choose_rows(plan: Plan, evaluation: EvaluationSet | None = None) -> Chosen:
     return chosen
 
 
-def _matching(plan: Plan) -> QuerySet[Row]:
+def matching_rows(plan: Plan) -> QuerySet[Row]:
     filters = {"language__in": plan.language, "source": plan.source, "leak": plan.leak, "batch": plan.batch}
     rows = Row.objects.filter(state=State.APPROVED, **{key: each for key, each in filters.items() if each})
     if plan.repo:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.core.cache import cache
 
-from curation.actions.releases.stored_files import scratch, write_files
+from curation.actions.releases.stored_files import read_line, scratch, write_files
 from curation.exports.archive import Part, stream_zip
-from curation.exports.comparison import Comparison, compare_releases
+from curation.exports.comparison import ChangedRow, Comparison, compare_releases
 from curation.models import Release
 from grading.release.folder import MANIFEST, ROW_FILES
 
@@ -36,3 +36,13 @@ def compare(old: Release, new: Release) -> Comparison:
             comparison = compare_releases(folder / "old", folder / "new")
         cache.set(key, comparison, timeout=None)
     return comparison
+
+
+def before_and_after(old: Release, new: Release, row: ChangedRow) -> list[tuple[str, object, object]]:
+    """The name of each field that changed, with its two values."""
+    before: dict[str, object] = {}
+    after: dict[str, object] = {}
+    for was, now in row.spans:
+        before |= read_line(old, was)
+        after |= read_line(new, now)
+    return [(name, before[name], after[name]) for name in row.fields]

@@ -5,6 +5,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from curation.actions.history import record_each
+from curation.actions.releases.absences import find_absences
 from curation.actions.releases.card_facts import describe
 from curation.actions.releases.chosen_rows import choose_rows, read_licences
 from curation.actions.releases.rows import release_row, whole_rows
@@ -24,10 +25,11 @@ def build(job: Job, release: Release, folder: Path, evaluation: EvaluationSet | 
         chosen = choose_rows(release.plan, evaluation)
         if not chosen.rows:
             raise Refused(chosen.why_none())
+        absent = find_absences(release)
         write_release(map(release_row, whole_rows(chosen.rows)), folder, describe(release, chosen))
     files = store_folder(release, folder, job)
     overlap = compared(evaluation) if evaluation else ""
-    release.contents = Contents(files, tuple(chosen.left_out), chosen.warnings, overlap)
+    release.contents = Contents(files, tuple(chosen.left_out), chosen.warnings, overlap, absent)
     release.row_count, release.finished_at = len(chosen.rows), timezone.now()
     text = f"Exported in release {release.name or release.pk}."
     with finishing(job):

@@ -1,6 +1,7 @@
 """A release's files in the database, so that every host and every later version gives the same bytes."""
 
 import hashlib
+import json
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -10,6 +11,7 @@ from pathlib import Path
 from django.conf import settings
 
 from curation.errors import Refused
+from curation.exports.comparison import Span
 from curation.models import FrozenRow, Job, Piece, Release
 from curation.models.pieces import compressed
 from curation.models.releases import StoredFile
@@ -53,7 +55,7 @@ def store_folder(release: Release, folder: Path, job: Job) -> dict[str, StoredFi
 
 def read_file(release: Release, path: str) -> Iterator[bytes]:
     """One of a ready release's files. It ends with Refused unless it was whole."""
-    damaged = Refused(f"{path} of {release} is damaged in the database. Restore a backup.")
+    damaged = _damaged(release, path)
     digest = hashlib.sha256()
     try:
         for chunk in release.pieces.filter(path=path).chunks():
@@ -65,6 +67,22 @@ def read_file(release: Release, path: str) -> Iterator[bytes]:
         raise Refused(f"{release} has been deleted.") from error
     if digest.hexdigest() != release.contents.files[path].sha256:
         raise damaged
+
+
+def read_line(release: Release, span: Span) -> dict[str, object]:
+    """Only the pieces that hold it are read, and the first, which tells how long each piece is."""
+    pieces = release.pieces.filter(path=span.file)
+    try:
+        size = len(next(pieces.chunks()))
+        first, last = span.start // size, (span.start + span.length - 1) // size
+        data = b"".join(zlib.decompress(piece.data) for piece in pieces[first : last + 1])
+        return dict(json.loads(data[span.start % size :][: span.length]))
+    except (StopIteration, Piece.DoesNotExist, zlib.error, ValueError) as error:
+        raise _damaged(release, span.file) from error
+
+
+def _damaged(release: Release, path: str) -> Refused:
+    return Refused(f"{path} of {release} is damaged in the database. Restore a backup.")
 
 
 def write_files(release: Release, folder: Path, paths: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""One release: its counts, files and card, and what changed since another."""
+"""One release: its counts, files and card."""
 
 import re
 
@@ -9,11 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from curation.actions.releases.deletion import delete_release, why_kept
-from curation.actions.releases.downloads import archive, compare
+from curation.actions.releases.downloads import archive
 from curation.actions.releases.stored_files import read_file
 from curation.errors import Refused
 from curation.exports.archive import Part
-from curation.exports.comparison import Comparison
 from curation.exports.manifest import CARD, PUBLIC_FILES
 from curation.models import Release
 from curation.models.releases import Hold
@@ -67,44 +66,6 @@ def _card(release: Release) -> str:
         return _FRONT_MATTER.sub("", b"".join(read_file(release, CARD)).decode())
     except Refused as refusal:
         return str(refusal)
-
-
-@admin_only
-@require_safe
-def changes(request: HttpRequest, release_id: int) -> HttpResponse:
-    release = get_object_or_404(Release.objects.ready(), pk=release_id)
-    others = list(Release.objects.ready().exclude(pk=release.pk).only("name"))
-    if since := request.GET.get("since"):
-        old = next((each for each in others if str(each.pk) == since), None)
-        if old is None:
-            raise Http404
-    else:
-        old = next((each for each in others if each.pk < release.pk), others[-1] if others else None)
-    context: dict[str, object] = {"release": release, "others": others, "old": old}
-    if old:
-        try:
-            comparison = compare(old, release)
-        except Refused as error:
-            messages.error(request, str(error))
-            return redirect(release)
-        context |= {"comparison": comparison, "page": page_of(request, _lines(comparison, old, release))}
-    return show(request, "releases/changes.html", context)
-
-
-def _lines(comparison: Comparison, old: Release, new: Release) -> list[tuple[str, str, str]]:
-    """Each row's id, what happened to it, and the details."""
-    was_out, is_out = ({each.id: each.sentence for each in one.contents.left_out} for one in (old, new))
-    return [
-        *((row.id, "changed", ", ".join(row.fields)) for row in comparison.changed),
-        *(
-            (row_id, "removed", is_out.get(row_id, "Not approved, or not matched by the filters."))
-            for row_id in comparison.removed
-        ),
-        *(
-            (row_id, "added", f"Before: {was_out[row_id]}" if row_id in was_out else "")
-            for row_id in comparison.added
-        ),
-    ]
 
 
 @admin_only

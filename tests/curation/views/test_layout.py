@@ -16,14 +16,16 @@ REPO = "a-long-organisation/a-repository-with-a-long-name"
 # Links and tick boxes may lie in a table that scrolls. Buttons and fields may not.
 FAULTS = """() => {
   const width = document.documentElement.clientWidth;
-  const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
-  const outside = (each) => each.getBoundingClientRect().left < 0 || each.getBoundingClientRect().right > width;
+  const box = (each) => each.getBoundingClientRect();
+  const outside = (each) => box(each).left < 0 || box(each).right > width;
   const squeezed = (cell) => cell.clientWidth < 48 && cell.innerText.trim().length > 12;
-  const named = (fault) => (each) => `${fault}: ${each.innerText || each.name}`;
+  const find = (selector, fault) => [...document.querySelectorAll(selector)]
+    .filter((each) => each.checkVisibility() && fault(each))
+    .map((each) => `${fault.name}: ${each.innerText || each.name}`);
   return [
     ...(document.documentElement.scrollWidth > width ? ["the page scrolls sideways"] : []),
-    ...shown("button, .button, select, textarea, input:not([type=checkbox]), nav a").filter(outside).map(named("outside")),
-    ...shown(".table td").filter(squeezed).map(named("squeezed")),
+    ...find("button, .button, select, textarea, input:not([type=checkbox]), nav a", outside),
+    ...find(".table td", squeezed),
   ];
 }"""
 
@@ -58,6 +60,7 @@ def pages(site, admin, annotator, client, tmp_path):
         if EXPECTED[each.name][::2] == ("get", 200) and each.name != "row"
         if each.pattern.converters.keys() <= values.keys()
     ]
+    urls.append(reverse("changed_row", args=[release.id, row.id]))
     client.force_login(admin)
     return [url for url in urls if client.get(url).getvalue().startswith(b"<!doctype")]
 

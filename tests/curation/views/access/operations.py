@@ -26,6 +26,7 @@ EXPECTED = {
     "release": ("get", 403, 200),
     "release_preview": ("get", 403, 200),
     "release_changes": ("get", 403, 200),
+    "changed_row": ("get", 403, 404),
     "delete_release": ("get", 403, 200),
     "gate": ("get", 403, 200),
     "recheck": ("post", 403, 302),

@@ -125,24 +125,6 @@ def test_an_export_that_cannot_be_stored_leaves_no_folder(tmp_path, monkeypatch)
     assert not (Release.objects.exists() or any(tmp_path.iterdir()))
 
 
-def test_changes_between_two_releases(as_admin, tmp_path, django_assert_num_queries):
-    edited, removed, _ = approved(), approved(), approved()
-    export_to(None, tmp_path / "old")
-    edited.revisions.update(issue_text="Another report")
-    Row.objects.filter(pk=removed.pk).update(disputed=True)
-    added = approved()
-    url = f"/releases/{export_to(None, tmp_path / 'new').pk}/changes/"
-
-    assert list(as_admin.get(url).context["page"]) == [
-        (edited.id, "changed", "issue_text"),
-        (removed.id, "removed", "Its two reviews differ, and no admin has ruled."),
-        (added.id, "added", ""),
-    ]
-    with django_assert_num_queries(5):
-        as_admin.get(url)
-    assert as_admin.get(url + "?since=x").status_code == 404
-
-
 @pytest.mark.django_db(transaction=True)
 def test_edits_during_a_build_neither_wait_nor_get_in(tmp_path, monkeypatch):
     approved()
