@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.template.defaultfilters import floatformat
+
 from curation.display.scores import Rate, Score
 
 _ESCAPES = str.maketrans(
@@ -35,4 +37,6 @@ def _as_text(name: str) -> str:
 
 
 def _rate(rate: Rate) -> str:
-    return f"{rate.percent:.1f} [{rate.low:.1f}, {rate.high:.1f}]"
+    """Rounded as on the page, where 6.25 is 6.3."""
+    percent, low, high = (floatformat(each, "1u") for each in (rate.percent, rate.low, rate.high))
+    return f"{percent} [{low}, {high}]"

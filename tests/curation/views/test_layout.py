@@ -1,4 +1,4 @@
-"""Every page at a phone's width. The row page is made for a desk, and is left out."""
+"""Every page at a phone's width, but for the row page, which is made for a desk; and wide results."""
 
 import pytest
 from django.urls import reverse
@@ -28,6 +28,7 @@ FAULTS = """() => {
     ...find(".table td", squeezed),
   ];
 }"""
+SPILLING = "(all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.innerText)"
 
 
 @pytest.fixture
@@ -75,3 +76,17 @@ def test_every_page_fits_a_phone(site, pages, admin, tab):
         faults[url] = tab.evaluate(FAULTS)
     assert {"/imports/", "/people/", "/releases/", "/releases/gate/", "/results/"} <= faults.keys()
     assert {url: found for url, found in faults.items() if found} == {}
+
+
+def test_many_runs_fit_a_laptop_and_a_sheet_of_a4(site, admin, tab, tmp_path):
+    approved()
+    release = export_to(None, tmp_path / "release")
+    for number in range(7):
+        make_run(release, ["resolved"], f"lab/a-long-model-name-{number}")
+    log_in(tab, site, admin)
+    tab.goto(f"{site}/results/")
+    for media, width in (("screen", 1280), ("print", 718)):
+        tab.emulate_media(media=media, color_scheme="dark")
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.locator("html, .card, td").evaluate_all(SPILLING) == []
+    assert tab.evaluate("getComputedStyle(document.documentElement).colorScheme") == "light"

@@ -7,6 +7,8 @@ from django.utils.html import strip_tags
 
 from curation.actions.grading_runs.job import fail_predictions
 from curation.actions.releases.creation import export_to
+from curation.display.latex import results_table
+from curation.display.scores import Cell, Listed, score
 from curation.models import GradingRun, Job, Prediction, State
 from grading.core.results import Status
 from grading.core.task import Language
@@ -132,6 +134,11 @@ def test_a_cancelled_run_is_rated_once_its_retry_ends_even_in_an_error(as_admin,
     Job.objects.unfinished().update(status=Job.Status.FINISHED)
     fail_predictions([run.predictions.last().pk], "The install failed.")
     assert "25.0% 1/4" in words(as_admin.get("/results/"))
+
+
+def test_the_latex_table_rounds_as_the_page_does():
+    rows = [Listed(str(number), "", "", "", "") for number in range(16)]
+    assert "& 6.3 [1.1, 28.3] &" in results_table([("one", score(rows, {"0": Cell("resolved")}))])
 
 
 def test_comparing_unlike_runs_names_each_difference(as_admin, release, tmp_path):
