@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("curation", "0010_review_index"),
+        ("curation", "0011_catalogues"),
     ]
 
     operations = [
