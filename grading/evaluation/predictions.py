@@ -15,6 +15,10 @@ _ANSWER_KEYS = ("model_patch", "fix_patch")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+class OtherModel(UnreadableFile):
+    """The file's only model is not the one that was asked for."""
+
+
 @dataclass(frozen=True)
 class Predictions:
     # Empty if the file names none.
@@ -51,7 +55,8 @@ def _chosen_model(entries: list[_Entry], wanted: str | None) -> str:
     places = {entry.model: entry.place for entry in reversed(entries) if entry.model}
     listed = ", ".join(f"{name!r} ({places[name]})" for name in sorted(places)[:10])
     if wanted and places and wanted not in places:
-        raise UnreadableFile(f"The file has no predictions by {wanted!r}, only by {listed}.")
+        fault = OtherModel if len(places) == 1 else UnreadableFile
+        raise fault(f"The file has no predictions by {wanted!r}, only by {listed}.")
     if len(places) > 1 and not wanted:
         raise UnreadableFile(f"The file mixes models: {listed}. Grade one model at a time.")
     if len(places) > 1 and (unnamed := next((entry for entry in entries if not entry.model), None)):

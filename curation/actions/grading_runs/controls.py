@@ -19,7 +19,7 @@ from curation.sources.checks import storable
 from grading.core.data_files import UnreadableFile
 from grading.evaluation.matches import Matching, SameRowTwice, match
 from grading.evaluation.outcomes import Outcome
-from grading.evaluation.predictions import Predictions, read_predictions
+from grading.evaluation.predictions import OtherModel, Predictions, read_predictions
 from grading.release.row import RowIds
 
 CANCELLED = "An admin cancelled the grading. Retry to grade the patch."
@@ -32,7 +32,7 @@ def queue_grading(actor: User, run: GradingRun, file_name: str, content: IO[byte
     # A name that is a path differs only at its end.
     run.model_name = run.model_name or predictions.model[-LONGEST_NAME:]
     if not run.model_name:
-        raise Refused("The file names no model. Give the model's name, and choose the file again.")
+        raise Refused("The file names no model. Give the model's name.")
     run.file_name, run.unknown_ids, run.created_by = storable(file_name), list(matching.unknown), actor
     with transaction.atomic():
         check_not_deleted(run.release)
@@ -59,7 +59,7 @@ def _predictions_of(path: Path, model: str) -> Predictions:
     """The name chooses among a file's several models. Otherwise it is only what the pages call the run."""
     try:
         return read_predictions(path, model or None)
-    except UnreadableFile:
+    except OtherModel:
         return read_predictions(path)
 
 
