@@ -1,5 +1,6 @@
 """Writing a recipe, and trying it on one row or on all the blocked rows that it covers."""
 
+from difflib import get_close_matches
 from typing import Any
 
 from django.contrib import messages
@@ -69,18 +70,32 @@ def _save(request: HttpRequest, form: RecipeForm, opened: Recipe) -> HttpRespons
         messages.success(request, f"Saved the recipe, and queued a new job for {row}.")
         return redirect("job_log", row.pk, row.jobs.latest("pk").pk)
     if request.POST.get("then") == "retry":
-        count = len(held) + retry_group(actor(request), recipe)
+        if not (count := len(held) + retry_group(actor(request), recipe)):
+            cause = _unknown_repository(request, recipe) or f"No blocked row is among those of {recipe}."
+            raise Refused(f"{cause} To keep the recipe without retrying, choose Save.")
         messages.success(request, f"Saved the recipe, and queued {count:,} row{'' if count == 1 else 's'}.")
     else:
         released = f" Released {len(held):,} held row{'s' * (len(held) != 1)}." if held else ""
         messages.success(request, f"Saved. Jobs that start from now on will use it.{released}")
+        if doubt := _unknown_repository(request, recipe):
+            messages.warning(request, doubt)
     return redirect(recipe)
+
+
+def _unknown_repository(request: HttpRequest, recipe: Recipe) -> str:
+    """A sentence, if no row is from the recipe's repository."""
+    rows = visible_rows(request)
+    if rows.filter(repo__iexact=recipe.repo).exists():
+        return ""
+    near = get_close_matches(recipe.repo, list(rows.order_by().values_list("repo", flat=True).distinct()), 1)
+    return f"No row is from {recipe.repo}." + (f" Did you mean {near[0]}?" if near else "")
 
 
 def _try_on(request: HttpRequest, recipe: Recipe, row_id: str, released: set[str]) -> Row:
     rows = rows_under(recipe.repo, recipe.language, recipe.first_day, recipe.last_day)
     if (row := rows.filter(pk=row_id).first()) is None:
-        raise Refused(f"The row to try is not among those of {recipe}.")
+        doubt = _unknown_repository(request, recipe)
+        raise Refused(doubt or f"The row to try is not among those of {recipe}.")
     if tried := _last_tried(row):
         offers = Recipe.objects.of(row.repo, row.language).in_bulk()
         winner = choose((each.saved for each in offers.values()), tried.day)

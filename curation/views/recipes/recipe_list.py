@@ -2,8 +2,8 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_http_methods, require_safe
 
 from curation.actions.verification.recipes import delete_recipe, load_recipes, recipes_file
 from curation.forms.recipes import LoadForm
@@ -42,8 +42,10 @@ def download(request: HttpRequest) -> HttpResponse:
 
 
 @admin_only
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, recipe_id: int) -> HttpResponse:
+    if request.method != "POST":
+        return show(request, "recipes/delete.html", {"recipe": get_object_or_404(Recipe, pk=recipe_id)})
     delete_recipe(actor(request), recipe_id)
     messages.success(request, "Deleted the recipe. Its text stays in the history.")
     return redirect("recipes")

@@ -16,6 +16,7 @@ from grading.languages.common.services import service_problems
 from grading.workspace.toolchains.conda import check_conda_packages
 
 _WRONG_TYPE = re.compile(r"Expected `(str|array|bool)`, got `\w+` - at `\$\.(.+)`")
+_WRONG_CHOICE = re.compile(r"Invalid enum value (.*) - at `\$\.(\w+)`", re.DOTALL)
 # TOML reads a bare version as a number, and 3.10 as 3.1.
 _TYPES = {"str": 'a text in quotes, as in "3.10"', "array": "a list of texts", "bool": "true or false"}
 
@@ -58,6 +59,9 @@ class BaseRecipe(msgspec.Struct, frozen=True, kw_only=True):
         except msgspec.ValidationError as error:
             if found := _WRONG_TYPE.fullmatch(str(error)):
                 raise ValueError(f"{found[2]} must be {_TYPES[found[1]]}.") from error
+            if found := _WRONG_CHOICE.fullmatch(str(error)):
+                choices = ", ".join(cls._choices(found[2]))
+                raise ValueError(f"{found[2]} must be one of {choices}, not {found[1][:60]}.") from error
             raise
         # These two fields mean the same in every language that has them.
         check_conda_packages(getattr(recipe, "conda_packages", ()))
@@ -75,6 +79,13 @@ class BaseRecipe(msgspec.Struct, frozen=True, kw_only=True):
                 near = get_close_matches(key.lower(), cls.__struct_fields__, 1)
                 hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(cls.__struct_fields__)}."
                 raise ValueError(f"The recipe has no field {key[:60]!r}. {hint}")
+
+    @classmethod
+    def _choices(cls, key: str) -> list[str]:
+        kind = next(field.type for field in msgspec.structs.fields(cls) if field.name == key)
+        [schema], named = msgspec.json.schema_components([kind])
+        parts = [schema, *schema.get("anyOf", ()), *named.values()]
+        return [choice or '""' for part in parts for choice in part.get("enum", ())]
 
     def problems(self) -> Iterator[str]:
         """A sentence for each value that has the right type, yet cannot be used."""

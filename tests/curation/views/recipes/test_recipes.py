@@ -57,6 +57,11 @@ def test_the_group_is_the_blocked_rows_that_the_recipe_covers(as_admin):
         ({"first_day": "2021-01-01", "last_day": "2020-01-01"}, "before the first day"),
         ({"first_day": "2020-01-01", "last_day": "2020-12-31"}, "already a recipe"),
         ({"then": "try", "first_day": "2021-01-01"}, "not among those"),
+        ({"then": "retry", "repo": "acme/prcies"}, "No row is from acme/prcies. Did you mean acme/prices?"),
+        ({"then": "retry", "first_day": "2021-01-01"}, "No blocked row is among"),
+        ({"changes": '# mine\nrunner = "nose"'}, "runner must be one of "),
+        ({"changes": '# mine\ntool = "make"', "language": "java"}, "one of ant, gradle, maven, not"),
+        ({"changes": '# mine\nlayout = "flat"', "language": "go"}, "layout must be one of "),
         ({"then": "try"}, "would use the recipe for"),
     ],
 )
@@ -83,6 +88,8 @@ def test_a_learned_recipe_is_adopted_and_deleted_on_the_record(as_admin, admin):
     url = Recipe.objects.create(repo="acme/prices", language="python", learned=True).get_absolute_url()
     as_admin.post(url, FORM)
     assert not Recipe.objects.get().learned
+    assert f'href="{url}delete/"' in as_admin.get(url).text
+    assert "Keep it" in as_admin.get(url + "delete/").text
     as_admin.post(url + "delete/")
     assert not Recipe.objects.exists()
     events = [(event.actor, event.text.split()[0]) for event in Event.objects.all()]
