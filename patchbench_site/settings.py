@@ -65,16 +65,20 @@ MIDDLEWARE = [
     "patchbench_site.middleware.upload_limit",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "curation.views.forms.scripted.ScriptedRedirectMiddleware",
+    "curation.views.forms.way_back.NearestPageMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "curation.views.forms.way_back.LoginMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "curation.views.forms.once.OnceMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "curation.views.full_disk.FullDiskMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "curation.views.urls"
+CSRF_FAILURE_VIEW = "curation.views.forms.way_back.csrf_failure"
 
 TEMPLATES = [
     {
@@ -110,7 +114,11 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "curation.views.accounts.deactivated.DeactivatedBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
 
 AXES_HANDLER = "curation.views.accounts.login_limits.Limits"
 AXES_USERNAME_CALLABLE = "curation.views.accounts.login_limits.account"

@@ -3,6 +3,7 @@ from contextlib import suppress
 
 from django import forms
 
+from curation.forms.files import UploadField
 from curation.models import GradingRun, Release
 from curation.models.grading_runs import LONGEST_NAME, UNSTATED
 
@@ -15,7 +16,7 @@ def _choice(yes: str, no: str) -> forms.Select:
 
 class RunForm(forms.ModelForm):  # type: ignore[type-arg]
     release = forms.ModelChoiceField(Release.objects.ready(), empty_label=None)
-    file = forms.FileField(
+    file = UploadField(
         label="Predictions", help_text="In SWE-bench's or Multi-SWE-bench's format, by our ids or upstream's."
     )
     model_name = forms.CharField(

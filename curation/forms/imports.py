@@ -6,6 +6,7 @@ from typing import IO, Any
 from django import forms
 
 from curation.forms.fields import ParsedField
+from curation.forms.files import UploadField, UploadInput
 from curation.models.rows import language_choices
 from curation.sources.checks import MAX_ORIGIN
 from curation.sources.containers.release import bundle
@@ -15,16 +16,17 @@ from grading.core.encodings import usual_name
 from grading.core.task import Language
 
 
-class _FilesInput(forms.FileInput):
+class _FilesInput(UploadInput):
     allow_multiple_selected = True
 
 
-class _FilesField(forms.FileField):
+class _FilesField(UploadField):
     widget = _FilesInput
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         clean_one = super().clean
-        files = [clean_one(file, initial) for file in data or [None]]
+        given = data if isinstance(data, list) else [data]
+        files = [clean_one(file, initial) for file in given or [None]]
         if len(files) > 1 and not all(could_be_part(file.name) for file in files):
             raise forms.ValidationError("Choose one file, or the parts of one release.")
         return files

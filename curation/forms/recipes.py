@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from curation.forms.fields import ParsedField
+from curation.forms.files import UploadField, UploadInput
 from curation.models.rows import language_choices
 from curation.recipes.changes import BadRecipe, checked, read_toml
 from curation.recipes.file import MOST_BYTES, RecipeEntry, read_recipes
@@ -29,7 +30,7 @@ class RecipeForm(forms.Form):
         help_text="A field replaces what the rules propose; one under [add] extends it. "
         "Whatever you leave out is still worked out for each row.",
     )
-    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput({"data-typed": True}))
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -50,7 +51,7 @@ class RecipeForm(forms.Form):
 
 
 class LoadForm(forms.Form):
-    file = forms.FileField(label="Recipes file", widget=forms.FileInput({"accept": ".toml"}))
+    file = UploadField(label="Recipes file", widget=UploadInput({"accept": ".toml"}))
 
     def clean_file(self) -> Any:
         try:

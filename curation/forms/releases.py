@@ -3,12 +3,14 @@ from dataclasses import fields
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from curation.actions.releases.creation import check_name
 from curation.errors import Refused
 from curation.forms.fields import ParsedField
+from curation.forms.files import UploadField
 from curation.forms.filters import RowFilter
-from curation.models.releases import Plan
+from curation.models.releases import Plan, Release
 from curation.sources.selection import MOST_ROWS, repo_patterns
 
 
@@ -52,7 +54,7 @@ class PlanForm(forms.Form):
 
 class ReleaseForm(PlanForm):
     name = forms.CharField(required=False, help_text="Such as v1.0. The card and the manifest state it.")
-    against = forms.FileField(
+    against = UploadField(
         label="Evaluation set",
         required=False,
         help_text="Rows that share a repository, id, issue or patch with this file are left out as well.",
@@ -65,3 +67,14 @@ class ReleaseForm(PlanForm):
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
         return name
+
+
+def choices_of(release: Release) -> QueryDict:
+    """The form as it was sent for this release. Of its evaluation set, only the name is left."""
+    chosen = {name: value for name, value in vars(release.plan).items() if value != getattr(Plan, name)}
+    chosen |= {"repo": ", ".join(release.plan.repo), "name": release.name, "against_chosen": release.against}
+    given = QueryDict(mutable=True)
+    for name, value in chosen.items():
+        if value != "":
+            given.setlist(name, list(value) if isinstance(value, tuple) else [str(value)])
+    return given

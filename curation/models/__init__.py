@@ -14,6 +14,7 @@ from curation.models.releases import FrozenRow, Release
 from curation.models.reviews import Cause, Choice, Decision, Reviewer, UnsentNote
 from curation.models.revisions import Revision
 from curation.models.rows import Counter, Mark, Measurement, Route, Row, State, Submission
+from curation.models.sent_forms import SentForm
 from curation.models.strength import Strength
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "Revision",
     "Route",
     "Row",
+    "SentForm",
     "SetupFault",
     "State",
     "Step",

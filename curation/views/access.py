@@ -1,4 +1,4 @@
-"""Who may see and do what. LoginRequiredMiddleware has already turned visitors away."""
+"""Who may see and do what. LoginMiddleware has already turned visitors away."""
 
 from collections.abc import Callable
 from functools import wraps

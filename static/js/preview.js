@@ -6,7 +6,7 @@ let asking;
 
 async function count() {
   const filters = new FormData(form);
-  for (const name of ["csrfmiddlewaretoken", "name", "against"]) filters.delete(name);
+  for (const name of ["csrfmiddlewaretoken", "form_id", "name", "against", "against_chosen", "against_dropped"]) filters.delete(name);
   asking?.abort();
   asking = new AbortController();
   const region = document.getElementById("preview");

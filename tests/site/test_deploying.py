@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from curation.views.accounts import login_limits
+from curation.actions.accounts import lockouts
 from curation.workers.redis_server import RedisServer
 
 
@@ -80,12 +80,12 @@ def test_a_login_forgets_only_its_own_failures(ada):
 
 
 def test_one_source_cannot_try_every_name(ada, monkeypatch):
-    monkeypatch.setattr(login_limits, "MOST_FOR_SOURCE", 2)
+    monkeypatch.setattr(lockouts, "MOST_FOR_SOURCE", 2)
     assert [log_in("wrong", name=name) for name in "abc"] == [200, 200, 429]
 
 
 def test_strangers_cannot_lock_out_a_known_browser(ada, client, monkeypatch):
-    monkeypatch.setattr(login_limits, "MOST_FOR_ACCOUNT", 2)
+    monkeypatch.setattr(lockouts, "MOST_FOR_ACCOUNT", 2)
     log_in("right", client=client)
     client.post("/logout/")
     assert [log_in("wrong", f"192.0.2.{each}") for each in range(3)] == [200, 200, 429]

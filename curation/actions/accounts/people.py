@@ -8,6 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
 
+from curation.actions.accounts.lockouts import forget_failures
 from curation.actions.history import record
 from curation.errors import Refused
 from curation.models import Event, Row
@@ -20,21 +21,19 @@ def create_first_admin() -> str | None:
     """Returns the generated password, or None if there was no need for one."""
     if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username=FIRST_ADMIN).exists():
         return None
-    password = _new_password()
+    password = new_password()
     User.objects.create_superuser(FIRST_ADMIN, password=password)
     return password
 
 
 @transaction.atomic
-def add_person(actor: User, username: str, *, admin: bool) -> str:
-    """Returns the generated password."""
+def add_person(actor: User, username: str, password: str, *, admin: bool) -> None:
     if taken := User.objects.filter(username__iexact=username).first():
         hint = "Choose another name." if taken.is_active else "You can reactivate it."
         raise Refused(f"There is already an account named {taken}. {hint}")
-    password = _new_password()
     person = User.objects.create_user(username, password=password, is_superuser=admin)
+    forget_failures(person)
     record(None, actor, Event.Kind.PEOPLE, f"Added {person} as {role_of(person)}.")
-    return password
 
 
 @transaction.atomic
@@ -58,20 +57,28 @@ def set_active(actor: User, person: User, *, active: bool) -> None:
         _keep_an_admin(person)
         _end_sessions(person)
         Row.objects.filter(claimed_by=person).update(claimed_by=None, claimed_until=None)
+    else:
+        # Attempts to log in meanwhile counted as failures.
+        forget_failures(person)
     person.is_active = active
     person.save(update_fields=["is_active"])
     record(None, actor, Event.Kind.PEOPLE, f"{'Reactivated' if active else 'Deactivated'} {person}.")
 
 
 @transaction.atomic
-def reset_password(actor: User, person: User) -> str:
-    """Returns the generated password. Django ends the sessions that the old one began."""
+def reset_password(actor: User, person: User, password: str) -> None:
+    """Django ends the sessions that the old password began."""
     if person == actor:
         raise Refused("A reset would log you out. Change your own password on the Password page.")
-    password = _new_password()
     _set_password(person, password)
+    forget_failures(person)
     record(None, actor, Event.Kind.PEOPLE, f"Reset the password of {person}.")
-    return password
+
+
+@transaction.atomic
+def unlock(actor: User, person: User) -> None:
+    forget_failures(person)
+    record(None, actor, Event.Kind.PEOPLE, f"Unlocked {person}.")
 
 
 @transaction.atomic
@@ -84,8 +91,9 @@ def role_of(person: User) -> str:
     return "an admin" if person.is_superuser else "an annotator"
 
 
-def _new_password() -> str:
-    return secrets.token_hex(8)
+def new_password(secret: str | None = None) -> str:
+    """From a secret in hexadecimal, if the same password must be had again."""
+    return (secret or secrets.token_hex())[:16]
 
 
 def _set_password(person: User, password: str) -> None:

@@ -13,12 +13,13 @@ from curation.actions.backups.file import Record, Table
 
 # A record can be megabytes long.
 AT_ONCE = 16
+# These are signed or keyed with the secret key, which stays in its home.
+LEFT_OUT = ("django_session", "curation_sentform")
 
 
 def models_by_table(state: ProjectState) -> dict[str, type[Model]]:
     models = state.apps.get_models(include_auto_created=True)
-    # Sessions are signed with the secret key, which stays in its home.
-    return {model._meta.db_table: model for model in models if model._meta.app_label != "sessions"}
+    return {model._meta.db_table: model for model in models if model._meta.db_table not in LEFT_OUT}
 
 
 def read_table(model: type[Model]) -> tuple[Table, Generator[Record, None, None]]:

@@ -1,4 +1,4 @@
-"""Django's login, which marks the browser as known."""
+"""Django's login, which marks the browser as known, and its logout, which frees the person's row."""
 
 import secrets
 from threading import Lock
@@ -6,10 +6,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from curation.actions.review.queue import release
+from curation.models import Row
+from curation.views.access import actor
 from curation.views.accounts.login_limits import BROWSER_AGE, BROWSER_COOKIE
 
 
@@ -35,3 +38,9 @@ class Login(LoginView):
             samesite="Lax",
         )
         return response
+
+
+class Logout(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        release(actor(request), Row.objects.all())
+        return super().post(request, *args, **kwargs)

@@ -1,21 +1,17 @@
-"""What django-axes is told: whose attempt it is, where it comes from, and how many are too many."""
+"""What django-axes is told: whose attempt it is, where it comes from, and whether it is refused."""
 
 from datetime import timedelta
 from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
 from axes.handlers.database import AxesDatabaseHandler
-from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.auth.forms import UsernameField
-from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
-from django.utils.crypto import salted_hmac
 from ipware import get_client_ip
 
-MOST_FOR_PAIR = 5
-MOST_FOR_SOURCE = 30
-MOST_FOR_ACCOUNT = 50
+from curation.actions.accounts import lockouts
+
 MOST_PROXIES = 8
 _FORWARDED = ["HTTP_X_FORWARDED_FOR"]
 
@@ -29,17 +25,17 @@ class Limits(AxesDatabaseHandler):
         """The library has one limit for all that it counts, and these three differ."""
         self.clean_expired_user_attempts(request)
         name, address = account(request, credentials), request.axes_ip_address
+        # The login page says so, because unlocking the account would not help.
+        request.address_locked = lockouts.failures(ip_address=address) >= lockouts.MOST_FOR_SOURCE
         return (
-            _failures(username=name, ip_address=address) >= MOST_FOR_PAIR
-            or _failures(ip_address=address) >= MOST_FOR_SOURCE
-            or (not _known_browser(request) and _failures(username=name) >= MOST_FOR_ACCOUNT)
+            request.address_locked
+            or lockouts.failures(username=name, ip_address=address) >= lockouts.MOST_FOR_PAIR
+            or (not _known_browser(request) and lockouts.failures(username=name) >= lockouts.MOST_FOR_ACCOUNT)
         )
 
 
 def account(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """A keyed digest, because people type their password into the name's box."""
-    name = (credentials or {}).get("username", "").casefold()
-    return salted_hmac("login", name.encode(errors="replace"), algorithm="sha256").hexdigest()
+    return lockouts.name_digest((credentials or {}).get("username", ""))
 
 
 def source(request: HttpRequest) -> str | None:
@@ -61,10 +57,6 @@ def source(request: HttpRequest) -> str | None:
 def refusal(request: HttpRequest, page: HttpResponse, credentials: object) -> HttpResponse:
     page.status_code, page["Retry-After"] = 429, settings.AXES_COOLOFF_TIME.seconds
     return page
-
-
-def _failures(**matching: str | None) -> int:
-    return AccessAttempt.objects.filter(**matching).aggregate(all=Sum("failures_since_start"))["all"] or 0
 
 
 def _known_browser(request: HttpRequest) -> str | None:

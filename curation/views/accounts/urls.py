@@ -1,11 +1,10 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from curation.views.accounts import login, people, settings
 
 urlpatterns = [
     path("login/", login.Login.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", login.Logout.as_view(), name="logout"),
     path("password/", people.password_page, name="password"),
     path("people/", people.people_page, name="people"),
     path("people/<int:user_id>/", people.change_person, name="person"),

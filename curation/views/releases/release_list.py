@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from curation.actions.releases.chosen_rows import choose_rows
 from curation.actions.releases.creation import queue_release
 from curation.errors import Refused
-from curation.forms.releases import PlanForm, ReleaseForm
+from curation.forms.releases import PlanForm, ReleaseForm, choices_of
 from curation.models import Release
 from curation.views.access import actor, admin_only
 from curation.views.pages import page_of, show
@@ -19,7 +19,9 @@ from curation.views.pages import page_of, show
 @require_http_methods(["GET", "HEAD", "POST"])
 def releases(request: HttpRequest) -> HttpResponse:
     posted = request.method == "POST"
-    form = ReleaseForm(request.POST if posted else request.GET, request.FILES)
+    failed = None if posted else _failed_release(request.GET.get("again", ""))
+    sent = request.POST if posted else choices_of(failed) if failed else request.GET
+    form = ReleaseForm(sent, request.FILES)
     if posted and form.is_valid():
         given = form.cleaned_data
         try:
@@ -28,14 +30,19 @@ def releases(request: HttpRequest) -> HttpResponse:
             form.add_error(None, str(refusal))
     page = page_of(request, Release.objects.select_related("created_by").defer("contents"))
     context = {"page": page, "busy": any(not release.finished_at for release in page), "form": form}
-    context |= _preview(request.POST if posted else request.GET)
-    return show(request, "releases/list.html", context, status=400 if form.errors else 200)
+    context |= _preview(sent)
+    return show(request, "releases/list.html", context, status=400 if form.errors and not failed else 200)
 
 
 @admin_only
 @require_safe
 def preview(request: HttpRequest) -> HttpResponse:
     return show(request, "releases/preview.html", _preview(request.GET))
+
+
+def _failed_release(number: str) -> Release | None:
+    known = number.isdecimal() and len(number) < 18
+    return Release.objects.exclude(error="").filter(pk=int(number)).first() if known else None
 
 
 def _preview(given: QueryDict) -> dict[str, object]:

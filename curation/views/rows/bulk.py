@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
 
 from curation.actions.bulk import Bulk, BulkRows, act_on, select
 from curation.forms.bulk import BulkForm, seal, unseal
@@ -27,8 +27,10 @@ NAMED = 3
 
 
 @admin_only
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def count(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect(_back(request))
     filters, ticked = RowFilter(request.GET), list(map(storable, request.POST.getlist("row")))
     everything = "all" in request.POST
     if request.POST.get("action") not in Bulk.values or not filters.is_valid():
@@ -52,8 +54,10 @@ def count(request: HttpRequest) -> HttpResponse:
 
 
 @admin_only
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def confirm(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect(_back(request))
     sealed = request.POST.get("counted", "")
     if (counted := unseal(sealed)) is None:
         return _refuse(request, "The count was damaged, so nothing was changed. Choose the rows again.")

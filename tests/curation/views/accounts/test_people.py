@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from curation.actions.accounts import lockouts
 from curation.models import Event, Row
 from tests.support.builders import make_row
 
@@ -100,3 +102,51 @@ def test_everyone_changes_their_own_password_and_stays_logged_in(as_annotator):
     assert (is_in(as_annotator), is_in(elsewhere)) == (True, False)
     assert is_in(logged_in("annotator", "a long new phrase"))
     assert history() == ["annotator: annotator changed their password."]
+
+
+def attempt(password, username="annotator"):
+    return Client().post("/login/", {"username": username, "password": password})
+
+
+def test_logging_out_frees_the_row(as_annotator, annotator, admin):
+    for person in (annotator, admin):
+        make_row(claimed_by=person, claimed_until=timezone.now())
+    as_annotator.post("/logout/")
+    assert [row.claimed_by for row in Row.objects.all()] == [None, admin]
+
+
+@pytest.mark.parametrize("remedy", ["unlock", "reset"])
+def test_a_lockout_is_shown_and_lifted(as_admin, annotator, remedy):
+    for _ in range(lockouts.MOST_FOR_PAIR):
+        assert as_admin.get("/people/").context["locked_out"] == []
+        attempt("wrong", "Annotator")
+    assert "admin can unlock" in attempt("annotator-password").text
+    assert as_admin.get("/people/").text.count("Locked out") == 1
+
+    reply = change(as_admin, annotator, remedy)
+    assert "Locked out" not in as_admin.get("/people/").text
+    assert is_in(logged_in("annotator", shown_password(reply) if remedy == "reset" else "annotator-password"))
+
+
+def test_a_lockout_that_has_run_out_is_not_shown(as_admin, annotator, settings):
+    for _ in range(lockouts.MOST_FOR_PAIR):
+        attempt("wrong")
+    AccessAttempt.objects.update(attempt_time=timezone.now() - settings.AXES_COOLOFF_TIME)
+    assert "Locked out" not in as_admin.get("/people/").text
+
+
+def test_a_locked_address_is_not_sent_to_an_admin(annotator, monkeypatch):
+    monkeypatch.setattr(lockouts, "MOST_FOR_SOURCE", 1)
+    attempt("wrong", "stranger")
+    page = attempt("annotator-password").text
+    assert ("from your address" in page, "unlock your account" in page) == (True, False)
+
+
+def test_only_the_right_password_learns_of_a_deactivation(as_admin, annotator):
+    change(as_admin, annotator, "deactivate")
+    assert "has been deactivated" in attempt("annotator-password").text
+    for _ in range(lockouts.MOST_FOR_PAIR):
+        assert "deactivated" not in attempt("wrong").text
+    assert "deactivated" not in attempt("annotator-password").text
+    change(as_admin, annotator, "reactivate")
+    assert is_in(logged_in("annotator", "annotator-password"))
