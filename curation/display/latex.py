@@ -1,8 +1,7 @@
 """The results as a table to paste into a paper."""
 
 from collections.abc import Iterable
-
-from django.template.defaultfilters import floatformat
+from decimal import ROUND_HALF_UP, Decimal
 
 from curation.display.scores import Rate, Score
 
@@ -37,6 +36,9 @@ def _as_text(name: str) -> str:
 
 
 def _rate(rate: Rate) -> str:
-    """Rounded as on the page, where 6.25 is 6.3."""
-    percent, low, high = (floatformat(each, "1u") for each in (rate.percent, rate.low, rate.high))
-    return f"{percent} [{low}, {high}]"
+    return f"{_rounded(rate.percent)} [{_rounded(rate.low)}, {_rounded(rate.high)}]"
+
+
+def _rounded(percent: float) -> Decimal:
+    """As on the page, where 6.25 is 6.3."""
+    return Decimal(str(percent)).quantize(Decimal("0.1"), ROUND_HALF_UP)
