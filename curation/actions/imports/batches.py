@@ -73,7 +73,7 @@ def removable(batch: Batch) -> QuerySet[Row]:
         | Exists(Revision.objects.filter(row=OuterRef("pk"), number__gt=1))
         | Q(claimed_until__gt=timezone.now())
         | Exists(Decision.objects.filter(row=OuterRef("pk")))
-        | Exists(UnsentNote.objects.filter(row=OuterRef("pk")))
+        | Exists(UnsentNote.objects.holding_work().filter(row=OuterRef("pk")))
     )
 
 

@@ -3,12 +3,14 @@
 from django.utils import timezone
 
 from curation.actions.imports.batches import pause, prioritise, resume
+from curation.actions.releases.creation import export_to
 from curation.models import Batch, Job, JobKind, QueueName, State, WorkerGroup
 from curation.models.jobs import ANY_LANGUAGE, LEASE
 from curation.queue.controls import enqueue
 from curation.queue.waits import wait_of
 from grading.core.task import Language
 from tests.support.builders import make_row
+from tests.support.graded import make_run
 
 
 def said(job):
@@ -71,6 +73,18 @@ def test_a_search_for_any_language_waits_only_for_those_of_its_kind(group):
     first, second = (queued(JobKind.INJECT, language=ANY_LANGUAGE) for _ in range(2))
 
     assert said(first).startswith("About to start")
+    assert said(second).endswith("1 job is ahead of it.")
+
+
+def test_a_prediction_waits_for_the_language_of_its_row(group, tmp_path):
+    for _ in range(2):
+        make_row(State.APPROVED, language=Language.GO)
+    make_run(export_to(None, tmp_path / "release"), [None, None])
+    second = Job.objects.last()
+    group("snake", Language.PYTHON)
+    assert said(second).startswith("Waiting for a worker that can run Go.")
+
+    group("gopher", Language.GO, workers=1)
     assert said(second).endswith("1 job is ahead of it.")
 
 

@@ -67,6 +67,16 @@ def test_an_edit_that_was_taken_back_keeps_its_row_from_being_withdrawn(db):
     assert not removable(row.batch)
 
 
+def test_only_a_draft_that_holds_something_keeps_its_row(annotator):
+    row = make_row()
+    row.unsent_notes.create(user=annotator)
+    assert list(removable(row.batch)) == [row]
+
+    row.unsent_notes.update(note="Half a thought")
+
+    assert not removable(row.batch)
+
+
 def test_each_count_of_a_batch_leads_to_its_rows(as_admin, django_assert_max_num_queries):
     batch = Batch.objects.create(name="rows.jsonl", added=6)
     for state in State:

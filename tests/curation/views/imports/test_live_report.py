@@ -2,20 +2,14 @@
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.test import Client
 from playwright.sync_api import expect
 
 from curation.actions.imports.files import import_file
 from curation.models import Row, State
 from tests.support.builders import swe_bench_row, write_rows
+from tests.support.row_page import log_in
 
 PAUSE_MS = 2000
-
-
-def log_in(tab, site, user):
-    client = Client()
-    client.force_login(user)
-    tab.context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": site}])
 
 
 @pytest.fixture
