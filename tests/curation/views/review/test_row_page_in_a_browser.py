@@ -150,3 +150,12 @@ def test_the_digits_open_tabs_after_a_click_on_a_rating(site, rows, annotator, t
     tab.keyboard.press("2")
     expect(tab.get_by_role("tabpanel", name="Tests")).to_be_visible()
     expect(tab.locator("[name=clarity]:checked")).to_have_value("1")
+
+
+def test_every_tab_is_in_view_on_a_laptop_and_a_phone(site, rows, annotator, tab):
+    start(tab, site, annotator)
+    arrive(tab, rows[0])
+    for width in (1280, 390):
+        tab.set_viewport_size({"width": width, "height": 800})
+        for box in (tab.get_by_role("tablist"), tab.locator("html")):
+            assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
