@@ -47,7 +47,7 @@ def draft(request: HttpRequest, row_id: str) -> HttpResponse:
         return JsonResponse(form.errors, status=400)
     write = form.write
     held = save_draft(actor(request), row.pk, write)
-    overtaken = any(getattr(held, part) != typed for part, typed in write.parts.items())
+    overtaken = any(getattr(held, part) not in (typed, "", None) for part, typed in write.parts.items())
     return JsonResponse(for_script(held) | {"overtaken": overtaken})
 
 

@@ -134,8 +134,9 @@ function setEdit(edit) {
 }
 
 function keepEdit() {
-  const { value, defaultValue } = editor().elements.text;
-  setEdit(value === defaultValue ? null : typedFields());
+  const { text, revision } = editor().elements;
+  const untouched = text.value === text.defaultValue && revision.value === issue().revision;
+  setEdit(untouched ? null : typedFields());
 }
 
 function showEdit() {

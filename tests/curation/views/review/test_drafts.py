@@ -96,7 +96,8 @@ def test_a_note_from_before_versions_yields_to_no_page_that_has_not_seen_it(save
 
 def test_a_late_write_brings_back_no_note_after_a_decision(save, send):
     send(choice="accept", **written("one", 2, 1, "Sound"))
-    assert save("one", 1, 1, "Sou")["parts"]["note"] == ""
+    held = save("one", 1, 1, "Sou")
+    assert (held["parts"]["note"], held["overtaken"]) == ("", False)
     assert Decision.objects.get().reason == "Sound"
     assert not UnsentNote.objects.holding_work().exists()
 
