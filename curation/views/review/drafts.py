@@ -1,6 +1,5 @@
 """Hands a person's draft to a row's page, and keeps that page from acting for anyone else."""
 
-from collections.abc import Callable
 from functools import wraps
 
 from django.http import HttpRequest, HttpResponse
@@ -8,8 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from curation.actions.review.unsent_notes import PARTS, is_joined
 from curation.models import UnsentNote
 from curation.views.pages import show
-
-RowView = Callable[[HttpRequest, str], HttpResponse]
+from curation.views.review.reopening import RowView
 
 
 def owner_only(view: RowView) -> RowView:

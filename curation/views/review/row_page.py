@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.db import DatabaseError, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -132,12 +133,14 @@ def _go_to(request: HttpRequest, row: Row | None, done: str, undoable: Decision 
     if request.headers.get("Accept") != "application/json":
         messages.success(request, done)
         return redirect(url)
+    # Given the request, the template would also check the disk and the sandbox, for banners that it lacks.
+    undo_form = render_to_string("review/undo.html", {"decision": undoable, "csrf_token": get_token(request)})
     return JsonResponse(
         {
             "url": url,
             "stamp": row and stamp(row),
             "draft": row and for_script(draft_of(actor(request), row.pk)),
             "done": done,
-            "undo": render_to_string("review/undo.html", {"decision": undoable}, request),
+            "undo": undo_form,
         }
     )
