@@ -22,16 +22,14 @@ class Offer:
     path: str
     span: Span
     shown_lines: int
+    # All of it, or all that may be: tests inside it stay out.
+    shown: bool
     # The fix edits some of it, and dropping it would not merely take an addition back.
     edited: bool
 
     @property
     def length(self) -> int:
         return len(self.span.lines)
-
-    @property
-    def shown(self) -> bool:
-        return self.shown_lines == self.length
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,9 @@ def offer(context: Context, contents: Contents, path: str, span: Span) -> Offer:
     )
     was_added = file and file.mending and (span.first, span.last) in file.mending.added
     edited = any(span.overlaps(*each) for each in contents.edited.get(path, ()))
-    return Offer(path, span, sum(max(lines, 0) for lines in overlaps), edited and not was_added)
+    shown_lines = sum(max(lines, 0) for lines in overlaps)
+    shown = bool(was_added) or shown_lines == len(span.lines)
+    return Offer(path, span, shown_lines, shown, edited and not was_added)
 
 
 def preview(context: Context, contents: Contents, source: CodeFile, span: Span) -> Preview:

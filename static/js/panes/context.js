@@ -90,7 +90,7 @@ function nearestTo(element, parts) {
   for (let each = element; each; each = each.parentElement) {
     const twin = each.matches("[data-place], [data-path]") && twinOf(each, parts);
     const control = twin && (twin.matches("button") ? twin : one("summary", twin));
-    if (control?.checkVisibility()) return control;
+    if (control && control.checkVisibility()) return control;
   }
   return searchField() ?? pane();
 }
@@ -101,7 +101,8 @@ async function restorePlace(place) {
   one("[data-load]", pane()).replaceWith(parts);
   if (field) searchField()?.replaceWith(field);
   goToPlace(place, parts);
-  const fresh = (await fetchPart(parts.dataset.context)).firstElementChild;
+  const fresh = (await fetchPart(parts.dataset.context).catch(() => null))?.firstElementChild;
+  if (!fresh) return parts.isConnected && refuse(NOT_LOADED);
   const found = one("[data-found]", fresh);
   await Promise.all([openLike(fresh, parts), found && field?.value && find(found, one("[data-found]", parts))]);
   if (!parts.isConnected) return;
@@ -162,5 +163,5 @@ document.addEventListener("row:shown", () => {
   kept = null;
   if (!place || place.row !== shownRow() || !one("[data-load]", pane())) return;
   // By then the other listeners have chosen the tab.
-  queueMicrotask(() => restorePlace(place).catch(() => refuse(NOT_LOADED)));
+  queueMicrotask(() => restorePlace(place));
 });

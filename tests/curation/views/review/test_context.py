@@ -250,6 +250,7 @@ def test_finding_previewing_adding_dropping_and_opening_a_gap(site, tab, annotat
     expect(tab.locator("[data-context-refusal]")).to_contain_text("Lines needed: 23. Lines free: 12")
     tab.locator(".room").get_by_label("Drop App.run").press("Enter")
     expect(window).to_contain_text("1,482 lines")
+    expect(tab.locator(".room > summary")).to_be_focused()
     tab.locator(".room").get_by_label("Drop App.register").press("Enter")
     expect(window).to_contain_text("1,470 lines")
     expect(window).not_to_contain_text("Changed")
