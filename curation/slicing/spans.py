@@ -9,7 +9,7 @@ from curation.slicing.related import known_as
 from curation.slicing.source import CodeFile, Place
 from grading.languages.syntax import Unit, UnitKind
 
-LONGEST_NAME = 80
+LONGEST_NAME = 45
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from datetime import datetime
+from functools import lru_cache
 
 from django.db import transaction
 
@@ -38,16 +40,18 @@ class NotCatalogued(Refused):
 
 def catalogued(row: Row, *, retry: bool = False) -> Contents:
     """Asks for a catalogue if there is none, so call it outside any transaction that a refusal undoes."""
-    current = Catalogue.objects.filter(row=row, measured_at=_measurement(row).measured_at)
-    if (found := current.first()) and found.contents:
-        return found.contents
+    measured_at = _measurement(row).measured_at
+    current = Catalogue.objects.filter(row=row, measured_at=measured_at)
+    ready = current.filter(contents__isnull=False).values_list("pk", flat=True).first()
+    if ready and (contents := _contents(ready, measured_at)):
+        return contents
     with transaction.atomic():
         found = current.first()
         if found and found.contents:
             return found.contents
         if found is None or (retry if found.error else not found.jobs.unfinished().exists()):
             Catalogue.objects.filter(row=row).delete()
-            found = Catalogue.objects.create(row=row, measured_at=_measurement(row).measured_at)
+            found = Catalogue.objects.create(row=row, measured_at=measured_at)
             enqueue(JobKind.CATALOGUE, [found.pk])
     raise NotCatalogued(found)
 
@@ -90,6 +94,13 @@ def make_catalogue(job: Job, catalogue: Catalogue) -> None:
 def fail_catalogue(catalogue: Catalogue, sentence: str) -> None:
     catalogue.error = storable(f"The code could not be read. {sentence}")
     catalogue.save(update_fields=["error"])
+
+
+# A large repository's names take a while to unpack, and each key press searches them.
+@lru_cache(maxsize=4)
+def _contents(catalogue_id: int, measured_at: datetime) -> Contents | None:
+    found = Catalogue.objects.filter(pk=catalogue_id, measured_at=measured_at).first()
+    return found.contents if found else None
 
 
 def _measurement(row: Row) -> Measurement:

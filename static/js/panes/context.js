@@ -132,9 +132,15 @@ async function change(button) {
   one(".room > summary").focus();
 }
 
-on("click", "[data-context] button[data-path]", change);
+// Add turns into Drop, so a double click or a held key would take its own change back.
+on("click", "[data-context] button[data-path]", (button, event) => event.detail > 1 || change(button));
+on("keydown", "[data-context] button[data-path]", (_, event) => event.repeat && event.key === "Enter" && event.preventDefault());
 on("click", "[data-read-again]", (button) => fill(button.closest("[data-source]"), { retry: true }));
-on("input", "[data-code-search]", () => search().then(() => pane()?.scrollTo(0, 0)));
+on("input", "[data-code-search]", () => {
+  refuse("");
+  pane().scrollTo(0, 0);
+  search();
+});
 on("focusin", "[data-code-search]", () => one("[data-found] .offers") || search());
 on("keydown", "[data-code-search]", (field, event) => {
   if (!["Escape", "Enter", "ArrowDown"].includes(event.key) || event.isComposing) return;
