@@ -134,12 +134,12 @@ def _stored(
     digests = {path: _digest(path, codebase.tree.blob_id(path)) for path in paths}
     with holding(job):
         files = CatalogueFile.objects.defer("text").in_bulk(digests.values())
-        catalogue.files.add(*files)
+        catalogue.files.add(*files.values())
     unknown = (source_to_offer(codebase, path, edited) for path in paths if digests[path] not in files)
     new = {digests[source.path]: _file(digests[source.path], source) for source in unknown if source}
     with holding(job):
         CatalogueFile.objects.bulk_create(new.values(), ignore_conflicts=True)
-        catalogue.files.add(*new)
+        catalogue.files.add(*new.values())
     files |= new
     return [(path, files[digest]) for path, digest in digests.items() if digest in files]
 
