@@ -10,7 +10,7 @@ _TURNS = (Event.Kind.ACCEPTED, Event.Kind.REJECTED, Event.Kind.UNDONE, Event.Kin
 
 
 def standing_decisions(row: Row) -> DecisionQuerySet:
-    return Decision.objects.standing().filter(row=row, revision__number=row.revision_number)
+    return Decision.objects.standing().filter(revision__row=row, revision__number=row.revision_number)
 
 
 def turns_taken(row: Row) -> int:
