@@ -96,7 +96,7 @@ def report(request: HttpRequest, grading_run_id: int) -> HttpResponse:
     run = _find(grading_run_id)
     predictions = list(run.predictions.defer("answer"))
     grades = {each.row_id: each.grade for each in predictions if each.grade}
-    if len(grades) < len(predictions):
+    if len(grades) < len(predictions) or columns_of([run])[0].score.why_unrated:
         messages.error(request, "The report is ready once every prediction has been graded.")
         return redirect(run)
     given = {each.row_id: each.given_id for each in predictions}

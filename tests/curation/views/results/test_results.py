@@ -177,17 +177,23 @@ def test_a_prediction_shows_its_patch_what_was_put_back_and_the_broken_tests(as_
     assert re.search(r'id="answer" open>.*&lt;i&gt;Sorry', as_admin.get(prose.get_absolute_url()).text, re.S)
 
 
-def test_a_run_is_cancelled_retried_reported_and_deleted(as_admin, release):
+def test_a_finished_run_has_a_report(as_admin, release):
+    run = make_run(release, ["resolved", "error", "error"], attempts=2)
+    ids = [row.row_id for row in release.rows.all()]
+    content = as_admin.get(reverse("grading_report", args=[run.pk])).json()
+    lists = [content[f"{name}_ids"] for name in ("resolved", "error", "missing")]
+    assert lists == [ids[:1], ids[1:3], ids[3:]]
+    assert (content["resolved_rate"], content["conditions"]["attempts"]) == (0.25, 2)
+
+
+def test_a_run_is_cancelled_retried_and_deleted(as_admin, release):
     run = make_run(release, ["resolved", None, None], attempts=2)
     steer, report = (reverse(name, args=[run.pk]) for name in ("steer_grading_run", "grading_report"))
     assert "once every prediction" in as_admin.get(report, follow=True).text
 
     as_admin.post(steer, {"action": "cancel"})
+    assert "once every prediction" in as_admin.get(report, follow=True).text
     ids = [row.row_id for row in release.rows.all()]
-    content = as_admin.get(report).json()
-    lists = [content[f"{name}_ids"] for name in ("resolved", "error", "missing")]
-    assert lists == [ids[:1], ids[1:3], ids[3:]]
-    assert (content["resolved_rate"], content["conditions"]["attempts"]) == (0.25, 2)
     assert "nothing to cancel" in as_admin.post(steer, {"action": "cancel"}, follow=True).text
 
     as_admin.post(reverse("steer_prediction", args=[run.predictions.last().pk]), {"action": "retry"})
@@ -207,7 +213,7 @@ def test_query_counts_do_not_grow_with_runs_or_rows(as_admin, release, django_as
         pages = {
             "/results/": 6,
             run.get_absolute_url(): 5,
-            reverse("grading_report", args=[run.pk]): 5,
+            reverse("grading_report", args=[run.pk]): 7,
             run.predictions.first().get_absolute_url(): 8,
         }
         for url, count in pages.items():
