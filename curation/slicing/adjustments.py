@@ -4,19 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from curation.errors import Refused
-from curation.slicing.codebase import Codebase
 from curation.slicing.context import Context, ContextFile, Mending
 from curation.slicing.ranges import Range, gaps_in, lines_in, ranges_of, without
 from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES, SHORTEST_GAP
 from curation.slicing.source import CodeFile
 from curation.slicing.spans import Span, snapped, units_in
-from grading.core.task import SourceFile
 from grading.languages.syntax import Unit, UnitKind, split_lines
 from grading.patches.gaps import with_gaps
-from grading.workspace.git.tree import Tree
 
 WHY = "added by a reviewer"
-MOST_SUGGESTIONS = 200
 
 
 class WindowFull(Refused):
@@ -26,10 +22,6 @@ class WindowFull(Refused):
 def lines_used(files: Sequence[ContextFile]) -> int:
     """Gap markers count, as a model reads them too."""
     return sum(len(split_lines(file.content)) for file in files)
-
-
-def suggest_paths(buggy: Tree, edited: Sequence[str], test_files: Sequence[SourceFile]) -> tuple[str, ...]:
-    return tuple(Codebase(buggy, test_files).near(edited)[:MOST_SUGGESTIONS])
 
 
 def whole_units(source: CodeFile, span: Span | None) -> Span:

@@ -117,7 +117,7 @@ def _exported(candidates: Sequence[Candidate], batch: Batch) -> dict[tuple[str, 
         )
         .exclude(row__batch_id=batch.pk)
         .select_related("row")
-        .defer("context", "originals", "nearby")
+        .defer("context", "originals")
     )
     return {
         _as_measured(each.row.upstream_id, each.row.repo, each.verification): each.row_id for each in measured
@@ -141,7 +141,7 @@ def _released(candidates: Sequence[Candidate]) -> dict[str, Task]:
             test_files=_published_files(each),
             env_setup_cmds=each.verification.env_setup_cmds,
         )
-        for each in measured.select_related("row__submission").defer("context", "originals", "nearby")
+        for each in measured.select_related("row__submission").defer("context", "originals")
     }
 
 

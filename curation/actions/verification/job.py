@@ -115,7 +115,7 @@ def _pass_row(row: Row, measurement: Measurement) -> None:
 
 def _note_carried_over(row: Row, revision: Revision, verification: Verification) -> None:
     if revision.context:
-        record(row, None, Event.Kind.VERIFIED, "Kept the context as an admin changed it.")
+        record(row, None, Event.Kind.VERIFIED, "Kept the context as a reviewer changed it.")
     if revision.lapsed_redactions(verification):
         text = "A redacted test file or command has changed, so its new text was screened unredacted."
         record(row, None, Event.Kind.VERIFIED, text)

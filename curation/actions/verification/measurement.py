@@ -11,7 +11,6 @@ from curation.demo.files import ensure_demo
 from curation.licences.detection import Finding, detect_licence
 from curation.models import Measurement, Row
 from curation.preview import originals_of
-from curation.slicing.adjustments import suggest_paths
 from curation.slicing.window import slice_context
 from grading.core.config import Config
 from grading.core.errors import Dropped, RowError
@@ -71,7 +70,6 @@ def _sliced(task: Task, issue_text: str, config: Config, verification: Verificat
             test_files=verification.test_files,
             fail_to_pass=verification.fail_to_pass,
         ),
-        nearby=suggest_paths(buggy, verification.buggy_files, verification.test_files),
     )
 
 

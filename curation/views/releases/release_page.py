@@ -4,6 +4,7 @@ import re
 
 from django.contrib import messages
 from django.db.models import Count, Q
+from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
@@ -55,7 +56,7 @@ def _languages(release: Release) -> list[tuple[str, int, int, int]]:
         .annotate(
             real=Count("pk", filter=Q(source="real")),
             synthetic=Count("pk", filter=Q(source="synthetic")),
-            repos=Count("repo", distinct=True),
+            repos=Count(Lower("repo"), distinct=True),
         )
     )
     return [(Language(name).label, real, synthetic, repos) for name, real, synthetic, repos in counts]

@@ -11,7 +11,7 @@ from curation.actions.revisions.context import add_to_context, context_of, drop_
 from curation.display.offers import offer, preview, room_makers
 from curation.errors import Refused
 from curation.forms.context import ContextForm, SpanForm
-from curation.models import Revision, Row, WorkerGroup
+from curation.models import Revision, Row
 from curation.slicing.adjustments import WindowFull, lines_used, whole_units
 from curation.slicing.catalogue import Contents, search
 from curation.slicing.context import Context
@@ -36,8 +36,7 @@ def _from_catalogue(template: str) -> Callable[[Callable[..., dict[str, object]]
                 contents = catalogued(row, retry="retry" in request.GET)
                 shown = view(request, context_of(row, row.current_revision()), contents)
             except NotCatalogued as wait:
-                facts = {"catalogue": wait.catalogue, "any_worker": WorkerGroup.objects.alive().exists}
-                return show(request, "review/parts/awaited_code.html", facts)
+                return show(request, "review/parts/awaited_code.html", {"catalogue": wait.catalogue})
             except Refused as refusal:
                 return show(request, "review/parts/refused_code.html", {"refusal": refusal})
             return show(request, template, {"row": row, **shown})

@@ -22,7 +22,7 @@ def warning_before_reopening(view: RowView) -> RowView:
             return view(request, row_id)
         with transaction.atomic():
             # A blind second reviewer is shown a row that waits, and a warning would give its decision away.
-            state = get_object_or_404(listed_rows(request).values_list("shown_state", flat=True), pk=row_id)
+            state = vars(get_object_or_404(listed_rows(request), pk=row_id))["shown_state"]
             reply = view(request, row_id)
             if reply.status_code >= 400 or state not in (State.APPROVED, State.REJECTED):
                 return reply

@@ -28,7 +28,7 @@ def test_a_dry_run_is_imported_once_without_a_second_upload(
         url = dry_run()
     page = as_admin.get(url).text
     assert "Import 2 rows" in page
-    assert '>2</td><td></td><td>The line is not valid JSON' in page
+    assert ">2</td><td></td><td>The line is not valid JSON" in page
     assert not Row.objects.exists()
 
     assert 'value="0" max="4"' in as_admin.post(url + "confirm/", follow=True).text

@@ -14,11 +14,9 @@ from curation.actions.verification.job import _pass_row
 from curation.models import Catalogue, CatalogueFile, Choice, Job, JobKind, Measurement, QueueName, State
 from curation.queue.claims import claim_next
 from curation.queue.controls import enqueue
-from curation.slicing.adjustments import lines_used, suggest_paths
+from curation.slicing.adjustments import lines_used
 from curation.slicing.context import Context, ContextFile
 from grading.core.config import Config
-from grading.core.log import Log
-from grading.workspace.git.tree import open_tree
 from tests.support.builders import CONTEXT, ORIGINALS, VERIFICATION, diff, make_row
 from tests.support.repos import Repo
 
@@ -47,12 +45,6 @@ def repository(tmp_path_factory):
     base = tmp_path_factory.mktemp("context")
     commit = Repo(base, "acme/prices").commit(FILES)
     return replace(Config.from_environment(), home=base / "home", git_base=str(base)), commit
-
-
-@pytest.fixture(scope="module")
-def tree(repository):
-    config, commit = repository
-    return open_tree("acme/prices", commit, config, Log())
 
 
 @pytest.fixture
@@ -90,15 +82,6 @@ def find(client, row, query, **more):
 def read_code(client, row):
     find(client, row, "")
     work(row)
-
-
-def test_only_source_files_are_suggested(tree):
-    assert set(suggest_paths(tree, ["prices.py"], ())) == {
-        "tax.py",
-        "empty.py",
-        "shop/long.py",
-        "shop/app.py",
-    }
 
 
 def test_the_code_is_read_once_by_a_worker_and_the_wait_is_explained(holder, row):
