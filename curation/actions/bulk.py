@@ -16,7 +16,7 @@ from curation.actions.row_states import VERIFIED, move_rows
 from curation.actions.verification.controls import RETRYABLE, requeue
 from curation.actions.verification.strength import is_under_way, request_missing
 from curation.errors import Refused
-from curation.models import Choice, Decision, Event, Revision, Row, State, Strength, UnsentNote
+from curation.models import Choice, Decision, Event, Revision, Row, State, Strength
 from curation.screening.findings import Verdict
 from curation.sources.checks import storable
 
@@ -173,7 +173,6 @@ def _rule(actor: User, action: Bulk, rows: list[Any], reason: str, cause: str) -
     Decision.objects.bulk_create(
         Decision(row_id=row.id, revision_id=row.revision_id, **ruling) for row in rows
     )
-    UnsentNote.objects.filter(row__in=[row.id for row in rows], user=actor).delete()
     kind = Event.Kind.ACCEPTED if action == Bulk.ACCEPT else Event.Kind.REJECTED
     Event.objects.bulk_create(
         Event(

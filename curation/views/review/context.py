@@ -18,6 +18,7 @@ from curation.slicing.context import Context
 from curation.slicing.shown_units import MOST_LINES
 from curation.views.access import actor, find_row
 from curation.views.pages import show
+from curation.views.review.drafts import owner_only
 from curation.views.review.edits import unreadable
 from curation.views.review.reopening import RowView, warning_before_reopening
 from curation.views.review.row_details import RowDetails
@@ -79,6 +80,7 @@ def make_room(request: HttpRequest, context: Context, contents: Contents) -> dic
 
 
 @require_POST
+@owner_only
 @warning_before_reopening
 def change_context(request: HttpRequest, row_id: str) -> JsonResponse:
     row = find_row(request, row_id)

@@ -16,6 +16,7 @@ from curation.guidelines import DEFAULT_GUIDELINES
 from curation.models import Policy, Row, State
 from curation.views.access import actor, find_row
 from curation.views.pages import show
+from curation.views.review.drafts import owner_only
 from curation.views.review.page_content import stamp
 from curation.views.review.permissions import decisions_by_hand, last_decision
 from grading.core.task import Language
@@ -51,6 +52,7 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@owner_only
 def hold(request: HttpRequest, row_id: str) -> HttpResponse:
     """Takes or renews the claim, and names the row that is likely to come next."""
     user, row = actor(request), find_row(request, row_id)
