@@ -72,6 +72,8 @@ class DecisionForm(DraftForm):
     cause = forms.ChoiceField(choices=Cause.choices, required=False)
     skip = forms.BooleanField(required=False)
     overrule = forms.BooleanField(required=False)
+    # The row that the page has fetched ahead.
+    upcoming = forms.SlugField(required=False)
     # What the page showed, so that a stale tab decides and overturns nothing.
     revision = forms.IntegerField()
     turns = forms.IntegerField(required=False)

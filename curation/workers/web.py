@@ -1,8 +1,10 @@
+import gc
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from curation.workers.children import Child, StartupError, die_with_parent
@@ -49,4 +51,8 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> object:
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        # Imports every view, so that the collector can be told never to walk all that again.
+        get_resolver().check()
+        gc.freeze()
+        return application

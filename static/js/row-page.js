@@ -25,7 +25,9 @@ const idle = () => Date.now() - lastInputAt > IDLE_MS;
 async function read(reply) {
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (ownerOf(page) !== owner) throw new LoggedOut();
-  return { title: page.title, content: page.getElementById("main"), stamp: heading(page).stamp, fetchedAt: Date.now() };
+  const { row, stamp } = heading(page);
+  const content = document.adoptNode(page.getElementById("main"));
+  return { title: page.title, content, row, stamp, fetchedAt: Date.now() };
 }
 
 const load = async (url) => read(await request(url));
@@ -107,6 +109,7 @@ async function send(form, button) {
   const { write } = draft;
   const fields = new URLSearchParams(fieldsOf(write));
   for (const [name, value] of new FormData(form, button)) if (name !== "version") fields.set(name, value);
+  if (upcoming) fields.set("upcoming", upcoming.row);
   if (draft.hasLeftovers) await draft.save();
   const reply = await post(form.getAttribute("action"), fields);
   if (reply.status !== 400) draft.confirm(write);
@@ -127,7 +130,10 @@ async function keepClaim() {
   const changed = held.stamp === stamp ? "" : "This row has changed since you opened it.";
   const warning = held.rival ? `${held.rival} is reviewing this row now.` : changed;
   if (byId("warning").textContent !== warning) byId("warning").textContent = warning;
-  if (held.next && held.next.stamp !== upcoming?.stamp) upcoming = await load(held.next.url);
+  if (held.next?.stamp === upcoming?.stamp) return;
+  upcoming = null;
+  const page = held.next && (await load(held.next.url));
+  if (heading().stamp === stamp) upcoming = page;
 }
 
 // A failure here costs nothing yet. The next decision reports it.

@@ -74,8 +74,12 @@ def next_row(user: User, *, after: str = "") -> Row | None:
 
 
 @transaction.atomic
-def take_next_row(user: User, *, after: str = "") -> Row | None:
-    if row := next_row(user, after=after):
+def take_next_row(user: User, *, after: str = "", expected: str = "") -> Row | None:
+    """`expected` is what `next_row` said a moment ago. Checking that costs far less than choosing again."""
+    row = Row.objects.filter(pk=expected).first() if expected and expected != after else None
+    if not (row and _is_available(user, row)):
+        row = next_row(user, after=after)
+    if row:
         _hold(user, row.pk)
     return row
 
@@ -83,9 +87,14 @@ def take_next_row(user: User, *, after: str = "") -> Row | None:
 @transaction.atomic
 def claim(user: User, row_id: str) -> bool:
     """Takes or renews the row, if it waits for this person."""
-    if available := waiting_for(user).filter(free_for(user), pk=row_id).exists():
+    row = Row.objects.filter(pk=row_id).first()
+    if available := bool(row and _is_available(user, row)):
         _hold(user, row_id)
     return available
+
+
+def _is_available(user: User, row: Row) -> bool:
+    return (row.state == State.REVIEW or waiting_for(user).contains(row)) and not rival(user, row)
 
 
 def _hold(user: User, row_id: str) -> None:

@@ -80,7 +80,11 @@ def _skip(request: HttpRequest, row: Row, form: DecisionForm) -> HttpResponse:
             skip_row(user, row.pk)
     if dispute:
         return _go_to(request, dispute, f"Left {row} as it is.", last_decision(user))
-    return _go_to(request, take_next_row(user, after=row.pk), f"Skipped {row}.", last_decision(user))
+    return _go_to(request, _take_next(request, row, form), f"Skipped {row}.", last_decision(user))
+
+
+def _take_next(request: HttpRequest, row: Row, form: DecisionForm) -> Row | None:
+    return take_next_row(actor(request), after=row.pk, expected=form.cleaned_data["upcoming"])
 
 
 def _next_dispute(request: HttpRequest, row: Row) -> Row | None:
@@ -105,7 +109,7 @@ def _decide(request: HttpRequest, row: Row, form: DecisionForm) -> HttpResponse:
     if form.cleaned_data["overrule"]:
         return _go_to(request, Row.objects.get(pk=row.pk), done, decision)
     try:
-        upcoming = take_next_row(user, after=row.pk)
+        upcoming = _take_next(request, row, form)
     except DatabaseError:
         # The decision is stored, and must not be reported as lost.
         upcoming = None
