@@ -1,4 +1,6 @@
 // How the row page's scripts talk to the server, and what they say when that fails.
+import { freshToken } from "./forms/token.js";
+
 const PATIENCE_MS = 15_000;
 // A browser finishes a request for a page that has closed, but only a small one.
 const KEEPALIVE_BYTES = 30_000;
@@ -10,9 +12,6 @@ export const owner = ownerOf(document);
 export class LoggedOut extends Error {}
 export class Gone extends Error {}
 class DiskFull extends Error {}
-
-// Logging in again, in any tab, changes the token.
-export const freshToken = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
 
 // Resolves to the reply if the server did as asked or says why not.
 export async function request(url, options) {

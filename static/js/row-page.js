@@ -3,7 +3,7 @@ import { draft, fieldsOf, openDraft } from "./drafts.js";
 import { showNote } from "./note.js";
 import { isChanging } from "./panes/editing.js";
 import { showView } from "./panes/views.js";
-import { explain, freshToken, LoggedOut, owner, ownerOf, post, request } from "./requests.js";
+import { explain, LoggedOut, owner, ownerOf, post, request } from "./requests.js";
 
 const RENEW_MS = 20_000;
 // A page left alone for this long stops renewing its claim.
@@ -153,7 +153,6 @@ async function settle() {
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.elements.csrfmiddlewaretoken) form.elements.csrfmiddlewaretoken.value = freshToken();
   if (form.matches("#decision, .undo") && (isChanging() || redrawsUnderWay)) {
     event.preventDefault();
     refuse("Your change to the row was still being saved, so nothing else was done. Read the row, then try again.").dataset.unread = "";
@@ -162,12 +161,14 @@ document.addEventListener("submit", async (event) => {
   if (form.id !== "decision") return;
   event.preventDefault();
   if (main.ariaBusy || performance.now() - arrivedAt < GUARD_MS) return;
+  // First, so that the server works while the page is drawn as busy.
+  const sending = send(form, event.submitter).catch(complain);
   document.querySelector(":popover-open")?.hidePopover();
   main.ariaBusy = "true";
   // On a slow network, words typed now would reach neither this row nor the next.
   const note = byId("reason");
   note.readOnly = true;
-  await send(form, event.submitter).catch(complain);
+  await sending;
   note.readOnly = false;
   main.ariaBusy = null;
 });

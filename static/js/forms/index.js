@@ -1,15 +1,14 @@
 // What every form that is sent by POST gets, unless a script of its own page takes it over.
 import { hasFiles, sendWithFiles } from "./files.js";
+import { freshToken } from "./token.js";
 import { keepTyped, restoreTyped } from "./typed.js";
 
 // The person may have stopped the page from loading. The server knows a repeat in any case.
 const BUSY_MS = 10_000;
 const isPosted = (form) => form.getAttribute("method") === "post";
 
-// Logging in again, in any tab, changes the token.
 function freshenToken({ target: form }) {
-  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
-  const field = form.elements.csrfmiddlewaretoken;
+  const [token, field] = [freshToken(), form.elements.csrfmiddlewaretoken];
   if (token && field) field.value = token;
 }
 

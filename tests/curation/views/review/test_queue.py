@@ -165,3 +165,15 @@ def test_the_start_page_tells_only_an_admin_of_disputes(reviewed_once, annotator
     for user in (admin, annotator):
         client.force_login(user)
         assert ("1 disputed row waits for an admin" in client.get("/review/").text) == (user == admin)
+
+
+@pytest.mark.parametrize("since", ["nothing", "claimed", "decided"])
+def test_the_prefetched_row_comes_next_only_if_it_still_waits(as_annotator, colleague, since):
+    Policy.objects.create(pk=1, second_percent=0)
+    row, other, fetched = make_row(), make_row(), make_row()
+    if since == "claimed":
+        claim(colleague, fetched.pk)
+    if since == "decided":
+        review_row(colleague, fetched.pk, Choice.ACCEPT, revision_seen=1)
+    served = post(as_annotator, row, choice="accept", upcoming=fetched.pk).url
+    assert served == (fetched if since == "nothing" else other).get_absolute_url()
