@@ -11,7 +11,7 @@ from django.db import models, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from curation.actions.revisions.issue_draft import adopt_draft, draft_for
+from curation.actions.revisions.issue_draft import adopt_drafted_issue, drafted_issue_for
 from curation.actions.row_states import VERIFIED, move_rows
 from curation.actions.verification.controls import RETRYABLE, requeue
 from curation.actions.verification.strength import is_under_way, request_missing
@@ -103,14 +103,14 @@ def _draft_each(actor: User, stamps: Mapping[str, str]) -> BulkRows:
         if done.taken and time.monotonic() >= deadline:
             done.passed_over[NO_TIME].append(row_id)
             continue
-        text = draft_for(row_id)
+        text = drafted_issue_for(row_id)
         with transaction.atomic():
             for row in _facts(Row.objects.filter(pk=row_id)):
                 why = CHANGED if _stamp(row) != stamp else _obstacle(actor, Bulk.DRAFT, row)
                 if not (why or text):
                     why = "no error was kept to draft from"
                 if not why:
-                    adopt_draft(actor, row.id, text, revision_seen=row.revision_number)
+                    adopt_drafted_issue(actor, row.id, text, revision_seen=row.revision_number)
                 _sort_into(done, row, why)
     return done
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from curation.display.listings import Stretch, stretch_of
 from curation.errors import Refused
 from curation.slicing.adjustments import add_span, lines_used
-from curation.slicing.catalogue import Contents
+from curation.slicing.catalogue import CodeIndex
 from curation.slicing.context import Context
 from curation.slicing.shown_units import SHORTEST_GAP
 from curation.slicing.source import CodeFile
@@ -41,7 +41,7 @@ class Preview:
     parts: list[Offer]
 
 
-def offer(context: Context, contents: Contents, path: str, span: Span) -> Offer:
+def offer(context: Context, contents: CodeIndex, path: str, span: Span) -> Offer:
     file = context.file(path)
     overlaps = (
         (min(last, span.last) - max(first, span.first) + 1 for first, last in file.ranges) if file else ()
@@ -53,7 +53,7 @@ def offer(context: Context, contents: Contents, path: str, span: Span) -> Offer:
     return Offer(path, span, shown_lines, shown, edited and not was_added)
 
 
-def preview(context: Context, contents: Contents, source: CodeFile, span: Span) -> Preview:
+def preview(context: Context, contents: CodeIndex, source: CodeFile, span: Span) -> Preview:
     try:
         cost = lines_used(add_span(context, source, span).files) - lines_used(context.files)
     except Refused:
@@ -66,7 +66,7 @@ def preview(context: Context, contents: Contents, source: CodeFile, span: Span) 
     return Preview(whole, cost, code, [] if code and len(parts) == 1 else parts)
 
 
-def room_makers(context: Context, contents: Contents, sources: Iterable[CodeFile]) -> list[Offer]:
+def room_makers(context: Context, contents: CodeIndex, sources: Iterable[CodeFile]) -> list[Offer]:
     """The units in the context that can be dropped, the longest first."""
     offers = (offer(context, contents, each.path, part) for each in sources for part in _bodies(each))
     droppable = (each for each in offers if each.shown and not each.edited and each.length >= SHORTEST_GAP)

@@ -16,7 +16,7 @@ from grading.release.folder import ROW_FILES
 _LEADING_ID = re.compile(rb'\{"id": "([\w.-]+)"')
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     """Where a row's line lies in one of a release's files, in bytes."""
 
     file: str
@@ -30,7 +30,7 @@ class ChangedRow:
     # Those of tasks.jsonl, then of gold.jsonl, then of provenance.jsonl.
     fields: tuple[str, ...]
     # Its lines that differ, each in the old release and in the new.
-    spans: tuple[tuple[Span, Span], ...] = field(default=(), compare=False)
+    spans: tuple[tuple[ByteRange, ByteRange], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Comparison:
 
 
 class _Line(NamedTuple):
-    span: Span
+    span: ByteRange
     digest: bytes
 
 
@@ -79,12 +79,12 @@ def _index(folder: Path) -> dict[str, dict[str, _Line]]:
             start = 0
             for line in file:
                 row_id = found[1].decode() if (found := _LEADING_ID.match(line)) else _parse(line)["id"]
-                rows[row_id][name] = _Line(Span(name, start, len(line)), hashlib.sha256(line).digest())
+                rows[row_id][name] = _Line(ByteRange(name, start, len(line)), hashlib.sha256(line).digest())
                 start += len(line)
     return rows
 
 
-def _read(folder: Path, span: Span) -> dict[str, Any]:
+def _read(folder: Path, span: ByteRange) -> dict[str, Any]:
     with _naming_damage(folder / span.file), (folder / span.file).open("rb") as file:
         file.seek(span.start)
         return _parse(file.read(span.length))

@@ -4,13 +4,13 @@ from django import forms
 
 
 class IssueForm(forms.Form):
-    """One change: evidence or spans to redact, a revision to restore, a draft, or else the whole new text."""
+    """One change: evidence or spans to redact, a revision to restore, a drafted text, or a new one."""
 
     revision = forms.IntegerField()
     evidence = forms.RegexField(r"^\d{1,9}( \d{1,9})*\Z", required=False)
     spans = forms.CharField(required=False)
     restore = forms.IntegerField(required=False, min_value=1)
-    draft = forms.BooleanField(required=False)
+    from_tests = forms.BooleanField(required=False)
     text = forms.CharField(required=False, strip=False)
     leaked = forms.BooleanField(required=False)
 

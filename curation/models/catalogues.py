@@ -4,7 +4,7 @@ from django.db import models
 
 from curation.models.fields import PackedField
 from curation.models.rows import Row
-from curation.slicing.catalogue import Contents
+from curation.slicing.catalogue import CodeIndex
 from curation.slicing.spans import Span
 
 
@@ -29,7 +29,7 @@ class Catalogue(models.Model):
     measured_at = models.DateTimeField()
     files = models.ManyToManyField(CatalogueFile, related_name="catalogues")
     # Both are empty until the worker has ended.
-    contents: PackedField[Contents | None] = PackedField(of=Contents, null=True)
+    contents: PackedField[CodeIndex | None] = PackedField(of=CodeIndex, null=True)
     error = models.TextField(blank=True)
 
     class Meta:

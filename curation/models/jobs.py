@@ -146,6 +146,7 @@ class Job(models.Model):
             models.Index(fields=["status", "queue", "language"]),
             models.Index(fields=["row", "status"]),
             models.Index(fields=["queue", "started_at"]),
+            models.Index(fields=["kind", "status", "id"]),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -25,7 +25,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Contents:
+class CodeIndex:
     # Nearest to the fix first.
     entries: tuple[Entry, ...]
     # For each buggy file, the lines of the units that the fix edits.
@@ -48,7 +48,7 @@ def source_to_offer(codebase: Codebase, path: str, edited: Collection[str]) -> C
     return source if source and source.text.strip() else None
 
 
-def search(contents: Contents, query: str) -> list[tuple[str, Span]]:
+def search(contents: CodeIndex, query: str) -> list[tuple[str, Span]]:
     """Definitions and files, best first. Further words narrow it down, by name or by path."""
     words = _JOINT.sub(".", query.casefold().replace("()", "")).removeprefix("./").split()
     matches = enumerate(_matches(contents, words)) if words else ()
@@ -56,7 +56,7 @@ def search(contents: Contents, query: str) -> list[tuple[str, Span]]:
     return [(path, span) for _, (_, path, span) in best]
 
 
-def _matches(contents: Contents, words: Sequence[str]) -> Iterator[tuple[int, str, Span]]:
+def _matches(contents: CodeIndex, words: Sequence[str]) -> Iterator[tuple[int, str, Span]]:
     for entry in contents.entries:
         path = entry.path.casefold()
         elsewhere = [word for word in words if word not in path]

@@ -1,7 +1,7 @@
 // The person's draft on the row that is shown: `note`, `clarity`, `fairness` and `edit`. The server owns it.
 // This sends it the parts that change, and fires `draft:changed` when it takes over other values from there.
 import { forget, keep, newWriter, waitingWrites } from "./outbox.js";
-import { Gone, post } from "./requests.js";
+import { Gone, post, TooLarge } from "./requests.js";
 
 const PAUSE_MS = 400;
 const RETRY_MS = 5000;
@@ -17,7 +17,8 @@ export function fieldsOf({ version, writer, number, parts }) {
 
 async function deliver(write) {
   const reply = await post(write.url, fieldsOf(write), { outlivesPage: true });
-  if (!reply.ok) throw new Error(reply.statusText);
+  // Only its size can make a write of ours unreadable.
+  if (!reply.ok) throw new TooLarge();
   return reply.json();
 }
 
@@ -26,6 +27,7 @@ async function deliverLeftover(write) {
   try {
     await deliver(write);
   } catch (error) {
+    write.tooLarge = error instanceof TooLarge;
     if (!(error instanceof Gone)) throw error;
   }
   forget(write);
@@ -69,6 +71,8 @@ class Draft {
   }
 
   change(part, value) {
+    // The server will never take such a leftover, so shortening or discarding it must replace it.
+    for (const write of this.#leftovers) if (write.tooLarge) delete write.parts[part];
     this.parts[part] = value;
     this.#unsent.set(part, ++this.#number);
     this.#inOutbox = keep(this.write);

@@ -11,6 +11,7 @@ export const owner = ownerOf(document);
 
 export class LoggedOut extends Error {}
 export class Gone extends Error {}
+export class TooLarge extends Error {}
 class DiskFull extends Error {}
 
 // Resolves to the reply if the server did as asked or says why not.
@@ -18,6 +19,7 @@ export async function request(url, options) {
   const reply = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS), ...options });
   if (reply.type === "opaqueredirect" || reply.status === 403) throw new LoggedOut();
   if (reply.status === 404) throw new Gone();
+  if (reply.status === 413) throw new TooLarge();
   if (reply.status === 507) throw new DiskFull();
   if (!reply.ok && ![400, 409].includes(reply.status)) throw new Error(reply.statusText);
   return reply;
@@ -34,6 +36,7 @@ export function post(url, fields, { outlivesPage = false } = {}) {
 export function explain(error) {
   if (error instanceof LoggedOut) return "Your login has ended, or may no longer do this. What you typed is kept. Log in again, then try once more here.";
   if (error instanceof DiskFull) return "Not saved: the server's disk is full. What you typed is kept. Tell an admin, and try again once there is room.";
+  if (error instanceof TooLarge) return "What you typed is too long for the server to take. Shorten or discard it, then try again.";
   if (error instanceof Gone) return "This row has been removed. Copy what you typed before you go on.";
   return "The server did not answer. What you typed is kept, and it is safe to try again.";
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 
 from curation.errors import Refused
-from curation.exports.comparison import Span
+from curation.exports.comparison import ByteRange
 from curation.models import FrozenRow, Job, Piece, Release
 from curation.models.pieces import compressed
 from curation.models.releases import StoredFile
@@ -69,7 +69,7 @@ def read_file(release: Release, path: str) -> Iterator[bytes]:
         raise damaged
 
 
-def read_line(release: Release, span: Span) -> dict[str, object]:
+def read_line(release: Release, span: ByteRange) -> dict[str, object]:
     """Only the pieces that hold it are read, and the first, which tells how long each piece is."""
     pieces = release.pieces.filter(path=span.file)
     try:

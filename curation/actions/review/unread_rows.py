@@ -32,4 +32,6 @@ def recall_unread(actor: User, language: Language, *, count_seen: int) -> None:
         # A ruling that still stood would override the review to come.
         Decision.objects.filter(row__in=chunk).update(undone=True)
         move_rows(chunk, State.REVIEW, route=route, approved_by_rule=False, sentence="")
+    # Or taking its edit back would have the rule approve such a row after all.
+    Row.objects.filter(language=language, route=Route.UNREAD, state=State.REVIEW).update(route=Route.RECALLED)
     record_each(ids, actor, Event.Kind.ROUTED, f"Sent to review. {Route.RECALLED.label}.")

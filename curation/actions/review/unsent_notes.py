@@ -54,10 +54,15 @@ def is_joined(draft: UnsentNote) -> bool:
     return any(writer == _JOINED for _, writer in draft.changes.values())
 
 
-@transaction.atomic(savepoint=False)
 def save_draft(user: User, row_id: str, write: Write) -> UnsentNote:
+    """A write with no parts only reads, so it takes no turn to write."""
+    return _apply(user, row_id, write) if write.parts else draft_of(user, row_id)
+
+
+@transaction.atomic(savepoint=False)
+def _apply(user: User, row_id: str, write: Write) -> UnsentNote:
     draft = draft_of(user, row_id)
-    if not write.parts or write.number <= draft.writes.get(write.writer, 0):
+    if write.number <= draft.writes.get(write.writer, 0):
         return draft
     # A page can be ahead of a database that was restored from a backup.
     seen = write.version if write.version <= draft.version else 0

@@ -14,7 +14,7 @@ from curation.models import Catalogue, CatalogueFile, Job, JobKind, Measurement,
 from curation.queue.claims import finishing, holding
 from curation.queue.controls import enqueue
 from curation.queue.stored_log import StoredLog
-from curation.slicing.catalogue import Contents, Entry, paths_to_offer, source_to_offer
+from curation.slicing.catalogue import CodeIndex, Entry, paths_to_offer, source_to_offer
 from curation.slicing.codebase import Codebase
 from curation.slicing.edits import apply_fix, edited_units
 from curation.slicing.source import CodeFile
@@ -38,13 +38,16 @@ class NotCatalogued(Refused):
         self.catalogue = catalogue
 
 
-def catalogued(row: Row, *, retry: bool = False) -> Contents:
+def catalogued(row: Row, *, retry: bool = False) -> CodeIndex:
     """Asks for a catalogue if there is none, so call it outside any transaction that a refusal undoes."""
     measured_at = _measurement(row).measured_at
     current = Catalogue.objects.filter(row=row, measured_at=measured_at)
     ready = current.filter(contents__isnull=False).values_list("pk", flat=True).first()
     if ready and (contents := _contents(ready, measured_at)):
         return contents
+    # A page asks again and again while it waits, which must take no turn to write.
+    if awaited := current.filter(jobs__in=Job.objects.unfinished()).first():
+        raise NotCatalogued(awaited)
     with transaction.atomic():
         found = current.first()
         if found and found.contents:
@@ -56,7 +59,7 @@ def catalogued(row: Row, *, retry: bool = False) -> Contents:
     raise NotCatalogued(found)
 
 
-def stored_source(contents: Contents, path: str) -> CodeFile:
+def stored_source(contents: CodeIndex, path: str) -> CodeFile:
     digests = [entry.digest for entry in contents.entries if entry.path == path]
     if (file := CatalogueFile.objects.filter(pk__in=digests).only("text").first()) is None:
         raise Refused(not_offered(path))
@@ -98,7 +101,7 @@ def fail_catalogue(catalogue: Catalogue, sentence: str) -> None:
 
 # A large repository's names take a while to unpack, and each key press searches them.
 @lru_cache(maxsize=4)
-def _contents(catalogue_id: int, measured_at: datetime) -> Contents | None:
+def _contents(catalogue_id: int, measured_at: datetime) -> CodeIndex | None:
     found = Catalogue.objects.filter(pk=catalogue_id, measured_at=measured_at).first()
     return found.contents if found else None
 
@@ -109,7 +112,7 @@ def _measurement(row: Row) -> Measurement:
     return row.measurement
 
 
-def _read(job: Job, catalogue: Catalogue) -> Contents:
+def _read(job: Job, catalogue: Catalogue) -> CodeIndex:
     row = catalogue.row
     codebase = open_codebase(job, row)
     units = edited_units(codebase, *apply_fix(codebase.tree, row.measurement.verification.gold_patch))
@@ -124,7 +127,7 @@ def _read(job: Job, catalogue: Catalogue) -> Contents:
         entries += [Entry(path, file.digest, file.total_lines, file.definitions) for path, file in lot]
         characters += sum(file.characters for _, file in lot)
         done += FILES_AT_ONCE
-    return Contents(tuple(entries), edited, left_out=len(paths[done:]))
+    return CodeIndex(tuple(entries), edited, left_out=len(paths[done:]))
 
 
 def _stored(

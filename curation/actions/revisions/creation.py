@@ -1,6 +1,7 @@
 """Every change to what a model sees is a new revision, which is screened and, if it is new, reviewed."""
 
 from django.contrib.auth.models import User
+from django.utils.text import capfirst
 
 from curation.actions.history import record
 from curation.actions.review.queue import rival
@@ -24,10 +25,8 @@ def open_revision(actor: User, row_id: str, revision_seen: int | None) -> tuple[
     if revision_seen not in (None, row.revision_number):
         raise StaleEdit(f"{row} was edited after you opened it, so your change was not saved.")
     current = row.current_revision()
-    if not actor.is_superuser and current.decisions.filter(final=True, undone=False).exists():
-        raise Refused(f"An admin has ruled on {row}, so only an admin can edit it.")
-    if row.disputed and not actor.is_superuser:
-        raise Refused(f"{row} is disputed, so only an admin can edit it.")
+    if not actor.is_superuser and (cause := _why_for_admins(current, str(row))):
+        raise Refused(f"{cause}, so only an admin can edit it.")
     if holder := rival(actor, row):
         raise Refused(f"{holder} is reviewing {row} now, so your change was not saved.")
     return row, Revision(
@@ -41,6 +40,13 @@ def open_revision(actor: User, row_id: str, revision_seen: int | None) -> tuple[
     )
 
 
+def _why_for_admins(revision: Revision, name: str) -> str:
+    decisions = list(revision.decisions.standing())
+    if any(each.final for each in decisions):
+        return f"An admin has ruled on {name}"
+    return f"{name} is disputed" if len({each.choice for each in decisions}) > 1 else ""
+
+
 def check_length(issue_text: str) -> None:
     if len(issue_text) > ISSUE.most:
         raise Refused(f"{ISSUE.refusal('The text')} Shorten it in the editor.")
@@ -51,6 +57,10 @@ def revise(row: Row, revision: Revision, sentence: str) -> Revision:
     if revision.contents(row.measurement) == row.current_revision().contents(row.measurement):
         raise Refused("That changes nothing.")
     if earlier := earlier_alike(row, revision):
+        # An admin moved the row on from there, and their ruling must not return without them.
+        cause = _why_for_admins(earlier, f"revision {earlier.number}")
+        if cause and not (revision.author and revision.author.is_superuser):
+            raise Refused(f"{capfirst(cause)}, so only an admin can go back to it.")
         revision.text_kind, revision.context = earlier.text_kind, earlier.context
     screen_revision(row, revision, row.measurement)
     row.revision_number, row.title, row.sentence = revision.number, revision.title, ""

@@ -10,21 +10,21 @@ from curation.models import Measurement, Revision
 from curation.sources.candidate import TextKind
 
 
-def draft_for(row_id: str) -> str:
+def drafted_issue_for(row_id: str) -> str:
     """Empty if no error was kept. It is most of the work, so call it before the database is locked."""
     measurement = Measurement.objects.filter(row=row_id).first()
     if measurement is None or not measurement.verification.failures:
         return ""
-    # As published, so that the draft cannot bring back what was redacted from a test.
+    # As published, so that the text cannot bring back what was redacted from a test.
     public = measurement.row.current_revision().published(measurement.verification)
     return screened_draft(public.failures, public.test_files, public.gold_patch, measurement.originals)
 
 
 @transaction.atomic
-def adopt_draft(actor: User, row_id: str, text: str, *, revision_seen: int) -> Revision:
+def adopt_drafted_issue(actor: User, row_id: str, text: str, *, revision_seen: int) -> Revision:
     row, revision = open_revision(actor, row_id, revision_seen)
     if revision.issue_text.strip():
-        raise Refused(f"{row} has an issue text already, which a draft would replace.")
+        raise Refused(f"{row} has an issue text already, which a drafted one would replace.")
     if not text:
         raise Refused(f"No error of {row}'s failing tests was kept, so write the issue by hand.")
     revision.issue_text, revision.text_kind = text, TextKind.GENERATED

@@ -27,12 +27,16 @@ def bring_decisions_back(row: Row, earlier: Revision, revision: Revision) -> Non
         f"Revision {revision.number} is the same as {earlier.number}, so it is {row.state} again.",
     )
     if row.awaits_second:
-        _note_informed(row)
+        _note_informed(row, revision)
     else:
         Row.objects.filter(pk=row.pk).update(claimed_by=None, claimed_until=None)
 
 
-def _note_informed(row: Row) -> None:
-    """Whoever decided on a revision in between has had the whole history before them."""
-    for decision in row.decisions.exclude(user__in=standing_decisions(row).values("user")).exclude(user=None):
-        record(row, decision.user, Event.Kind.REVEALED, "Was shown the first review.")
+def _note_informed(row: Row, revision: Revision) -> None:
+    """A decided revision in between showed the whole history: to those who decided, and to who left it."""
+    between = list(row.decisions.exclude(revision=revision).select_related("user", "revision"))
+    informed = {each.user for each in between}
+    if any(each.revision.number == revision.number - 1 for each in between):
+        informed.add(revision.author)
+    for user in informed - {None, *(each.user for each in standing_decisions(row))}:
+        record(row, user, Event.Kind.REVEALED, "Was shown the first review.")

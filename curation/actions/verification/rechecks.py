@@ -40,13 +40,13 @@ def settle_recheck(row: Row, revision: Revision, measurement: Measurement) -> No
     """Call it in place of routing, on a row that has passed and been screened again."""
     unchanged = row.submission.approved_result == _result(row, revision, measurement)
     Submission.objects.filter(row=row).update(approved_result="")
+    # Only this revision was compared, so an earlier one's approval must not come back.
+    row.decisions.filter(choice=Choice.ACCEPT).exclude(revision=revision).update(undone=True)
     if unchanged:
         apply_decisions(row)
         record(row, None, Event.Kind.VERIFIED, "The result is unchanged, so the approval stands.")
         return
     standing_decisions(row).update(undone=True)
-    # Or going back to an earlier text would bring back an approval of the old result.
-    row.decisions.filter(choice=Choice.ACCEPT).update(undone=True)
     row.route = Route.CHANGED if row.route == Route.UNREAD else row.route
     move_row(row, State.REVIEW)
     record(row, None, Event.Kind.ROUTED, f"Sent to review. {Route.CHANGED.label}.")

@@ -13,7 +13,7 @@ from curation.errors import Refused
 from curation.forms.context import ContextForm, SpanForm
 from curation.models import Revision, Row
 from curation.slicing.adjustments import WindowFull, lines_used, whole_units
-from curation.slicing.catalogue import Contents, search
+from curation.slicing.catalogue import CodeIndex, search
 from curation.slicing.context import Context
 from curation.slicing.shown_units import MOST_LINES
 from curation.views.access import actor, find_row
@@ -29,7 +29,7 @@ LONGEST_QUERY = 200
 def _from_catalogue(template: str) -> Callable[[Callable[..., dict[str, object]]], RowView]:
     """Until a worker has made the catalogue, the reply says what is awaited."""
 
-    def decorate(view: Callable[[HttpRequest, Context, Contents], dict[str, object]]) -> RowView:
+    def decorate(view: Callable[[HttpRequest, Context, CodeIndex], dict[str, object]]) -> RowView:
         @wraps(view)
         def reading(request: HttpRequest, row_id: str) -> HttpResponse:
             row = find_row(request, row_id)
@@ -55,7 +55,7 @@ def context_files(request: HttpRequest, row_id: str) -> HttpResponse:
 
 @require_safe
 @_from_catalogue("review/parts/found_code.html")
-def find_code(request: HttpRequest, context: Context, contents: Contents) -> dict[str, object]:
+def find_code(request: HttpRequest, context: Context, contents: CodeIndex) -> dict[str, object]:
     query = request.GET.get("q", "")[:LONGEST_QUERY].strip()
     offers = [offer(context, contents, path, span) for path, span in search(contents, query)]
     return {"query": query, "offers": offers, "left_out": contents.left_out}
@@ -63,7 +63,7 @@ def find_code(request: HttpRequest, context: Context, contents: Contents) -> dic
 
 @require_safe
 @_from_catalogue("review/parts/preview.html")
-def preview_code(request: HttpRequest, context: Context, contents: Contents) -> dict[str, object]:
+def preview_code(request: HttpRequest, context: Context, contents: CodeIndex) -> dict[str, object]:
     form = SpanForm(request.GET)
     if not form.is_valid():
         raise Refused("The address must name a file, and may name a first line and a last one.")
@@ -74,7 +74,7 @@ def preview_code(request: HttpRequest, context: Context, contents: Contents) -> 
 
 @require_safe
 @_from_catalogue("review/parts/room.html")
-def make_room(request: HttpRequest, context: Context, contents: Contents) -> dict[str, object]:
+def make_room(request: HttpRequest, context: Context, contents: CodeIndex) -> dict[str, object]:
     sources = [stored_source(contents, entry.path) for entry in contents.entries if context.file(entry.path)]
     return {"offers": room_makers(context, contents, sources)}
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from curation.actions.review.unsent_notes import clear_edit
 from curation.actions.revisions.creation import StaleEdit
 from curation.actions.revisions.issue import edit_issue, redact_evidence, redact_issue, restore_revision
-from curation.actions.revisions.issue_draft import adopt_draft, draft_for
+from curation.actions.revisions.issue_draft import adopt_drafted_issue, drafted_issue_for
 from curation.errors import Refused
 from curation.forms.issue import IssueForm
 from curation.models import Revision, Row
@@ -50,8 +50,8 @@ def _change(request: HttpRequest, row: Row, form: IssueForm) -> Revision:
         return redact_issue(user, row.pk, given["spans"], revision_seen=given["revision"])
     if given["restore"]:
         return restore_revision(user, row.pk, given["restore"], revision_seen=given["revision"])
-    if given["draft"]:
-        return adopt_draft(user, row.pk, draft_for(row.pk), revision_seen=given["revision"])
+    if given["from_tests"]:
+        return adopt_drafted_issue(user, row.pk, drafted_issue_for(row.pk), revision_seen=given["revision"])
     with transaction.atomic():
         clear_edit(user, row.pk, given["text"])
         return edit_issue(

@@ -3,33 +3,37 @@
 from collections.abc import Callable
 from functools import wraps
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
+from curation.actions.revisions.creation import open_revision
+from curation.errors import Refused
 from curation.models import State
-from curation.views.access import listed_rows
+from curation.views.access import actor, listed_rows
 
 RowView = Callable[[HttpRequest, str], HttpResponse]
 
 
 def warning_before_reopening(view: RowView) -> RowView:
-    """The change is tried and rolled back, so that nobody confirms one that is then refused."""
-
     @wraps(view)
     def asking(request: HttpRequest, row_id: str) -> HttpResponse:
-        if "reopen" in request.POST:
-            return view(request, row_id)
-        with transaction.atomic():
+        if "reopen" not in request.POST:
             # A blind second reviewer is shown a row that waits, and a warning would give its decision away.
             state = vars(get_object_or_404(listed_rows(request), pk=row_id))["shown_state"]
-            reply = view(request, row_id)
-            if reply.status_code >= 400 or state not in (State.APPROVED, State.REJECTED):
-                return reply
-            transaction.set_rollback(True)
-        return JsonResponse({"error": _warning(row_id, state), "reopens": True}, status=409)
+            if state in (State.APPROVED, State.REJECTED) and _may_edit(request, row_id):
+                return JsonResponse({"error": _warning(row_id, state), "reopens": True}, status=409)
+        return view(request, row_id)
 
     return asking
+
+
+def _may_edit(request: HttpRequest, row_id: str) -> bool:
+    """Someone who may not is told so by the view, without a needless question."""
+    try:
+        open_revision(actor(request), row_id, None)
+    except Refused:
+        return False
+    return True
 
 
 def _warning(row_id: str, state: str) -> str:

@@ -19,7 +19,7 @@ let saved = null;
 let replaced = [];
 let reached = null;
 const REDACTED = "[redacted]";
-const EDIT_FIRST = "Save or discard your edit first.";
+const EDIT_FIRST = "Save or discard your edit of the issue first.";
 
 function refuse(sentence) {
   const notice = one("[data-refusal]");
@@ -43,6 +43,7 @@ export function post(fields, address = editor().action) {
   const change = { revision: issue().revision, ...fields };
   const ask = async (more) => (await requests.post(address, { ...change, ...more })).json();
   return changing(async () => {
+    if (draft.parts.edit && !("text" in fields)) return { error: EDIT_FIRST };
     const answer = await ask();
     if (!answer.reopens) return answer;
     return (await mayReopen(answer.error)) ? ask({ reopen: "on" }) : { error: "Nothing was changed, so the decision stands." };
@@ -64,7 +65,6 @@ export function showChange({ before = issue().revision, restored, spans } = {}) 
 async function send(fields, spans = fields.spans) {
   if (isChanging()) return;
   const [row, typed] = [issue().issue, "text" in fields];
-  if (!typed && draft.parts.edit) return refuse(EDIT_FIRST);
   const { error, latest } = await (typed ? postEdit : post)(fields);
   if (row !== issue().issue) return;
   const form = editor();
@@ -181,7 +181,7 @@ on("click", "[data-discard]", () => {
   if (stale) document.dispatchEvent(new Event("row:changed"));
 });
 on("click", "[data-restore]", ({ dataset }) => send({ restore: dataset.restore }));
-on("click", "[data-draft-issue]", () => send({ draft: "on" }));
+on("click", "[data-draft-issue]", () => send({ from_tests: "on" }));
 // Pressing the button must not drop the selection.
 on("mousedown", "[data-redact]", (_, event) => event.preventDefault());
 on("click", "[data-redact]", ({ dataset }) => {

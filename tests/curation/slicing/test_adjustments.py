@@ -4,7 +4,7 @@ import pytest
 
 from curation.errors import Refused
 from curation.slicing.adjustments import add_span, check_window, drop_span, whole_units
-from curation.slicing.catalogue import Contents, Entry, search
+from curation.slicing.catalogue import CodeIndex, Entry, search
 from curation.slicing.context import Context
 from curation.slicing.shown_units import ShownUnits
 from curation.slicing.source import CodeFile
@@ -39,7 +39,7 @@ each_language = pytest.mark.parametrize("source", [CodeFile(*each) for each in S
 
 def found(source, query):
     entry = Entry(source.path, "", len(source.lines), tuple(definitions(source)))
-    return [span for _, span in search(Contents((entry,), {}), query)]
+    return [span for _, span in search(CodeIndex((entry,), {}), query)]
 
 
 def named(source, name):

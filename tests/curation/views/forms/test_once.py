@@ -28,8 +28,9 @@ from tests.support.builders import swe_bench_row
 ID = {"form_id": "0123456789abcdef" * 2}
 RECIPE = ID | {"repo": "acme/prices", "language": "python", "changes": ""}
 PERSON = ID | {"username": "new", "role": "annotator"}
-# Logging in or out twice does no harm, and the review's forms name the version that they are about.
+# Logging in or out, or starting to review, may be repeated. A row's forms name the version they are about.
 OWN_PROTECTION = {
+    "review/start.html",
     "accounts/login.html",
     "partials/masthead.html",
     "review/context.html",

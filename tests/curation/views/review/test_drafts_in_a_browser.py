@@ -232,3 +232,18 @@ def test_an_edit_to_a_decided_row_asks_first(open_row):
     page.keyboard.press("y")
     expect(page.locator(".row-heading")).to_contain_text("Reworded")
     assert not UnsentNote.objects.holding_work().exists()
+
+
+def test_an_edit_too_large_for_the_server_can_be_discarded_after_a_reload(open_row, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 5000
+    row = make_row()
+    page = open_row(row)
+    page.keyboard.press("e")
+    editor(page).fill("long " * 2000)
+    page.reload()
+    page.get_by_text("not yet on the server").wait_for()
+    page.get_by_role("button", name="Discard").click()
+    saved(page)
+    page.keyboard.press("a")
+    page.wait_for_url("**/review/")
+    assert Decision.objects.get().revision.number == 1

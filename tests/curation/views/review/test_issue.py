@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from curation.actions.releases.rows import release_row
-from curation.actions.review.decisions import rule_on_row
+from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.queue import claim
 from curation.display.diffs import MOST_LINES
 from curation.exports.release import write_release
-from curation.models import Choice, State
+from curation.models import Choice, Policy, State
 from curation.sources.candidate import TextKind
 from curation.sources.reader import read_rows
 from grading.core.limits import ISSUE
@@ -85,8 +85,12 @@ def test_only_an_admin_can_reopen_a_ruling_by_editing(client, annotator, admin):
 
 
 @pytest.mark.parametrize(("role", "edited"), [("as_annotator", False), ("as_admin", True)])
-def test_only_an_admin_edits_a_disputed_row(db, request, role, edited):
-    row = make_row(State.APPROVED, disputed=True)
+def test_only_an_admin_edits_a_disputed_row(django_user_model, request, role, edited):
+    Policy.objects.create(pk=1, second_percent=100)
+    row = make_row()
+    for choice in Choice:
+        reviewer = django_user_model.objects.create_user(choice.value)
+        review_row(reviewer, row.pk, choice, revision_seen=1, reason="Why")
     change(request.getfixturevalue(role), row, text="Other words")
     assert (row.revision_number == 2, row.disputed) == (edited, not edited)
 

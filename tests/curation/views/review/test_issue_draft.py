@@ -23,7 +23,7 @@ def textless(state=State.REVIEW, failures=None):
 def test_a_draft_is_a_generated_revision_that_waits_for_a_person(as_annotator):
     row = textless()
     assert BUTTON in as_annotator.get(row.get_absolute_url()).text
-    change(as_annotator, row, draft="on")
+    change(as_annotator, row, from_tests="on")
     revision, page = row.current_revision(), as_annotator.get(row.get_absolute_url()).text
     assert (row.state, row.leak, revision.number, revision.text_kind) == ("review", "clean", 2, "generated")
     assert row.title == "Discount: got `0.0` instead of `90`"
@@ -56,7 +56,7 @@ def test_an_edit_does_not_make_a_report_of_another_text(admin_user, kind):
 def test_a_draft_needs_an_empty_text_and_an_error(as_annotator, make, why):
     row = make()
     assert BUTTON not in as_annotator.get(row.get_absolute_url()).text
-    assert why in change(as_annotator, row, draft="on").json()["error"]
+    assert why in change(as_annotator, row, from_tests="on").json()["error"]
     assert row.revision_number == 1
 
 

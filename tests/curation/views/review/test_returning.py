@@ -4,10 +4,12 @@ import pytest
 
 from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.queue import claim, next_row
+from curation.actions.review.unread_rows import recall_unread
 from curation.actions.revisions.issue import edit_issue, redact_issue, restore_revision
 from curation.actions.verification.rechecks import settle_recheck
 from curation.errors import Refused
 from curation.models import Cause, Choice, Decision, Policy, Route, Row, State
+from grading.core.task import Language
 from tests.support.builders import CLEAN_ISSUE, make_row
 
 
@@ -96,3 +98,40 @@ def test_an_approval_of_a_result_that_has_since_changed_stays_away(colleague, ad
     row = Row.objects.get()
     settle_recheck(row, row.current_revision(), row.measurement)
     assert go_back(admin).state == State.REVIEW
+
+
+def test_only_an_admin_goes_back_to_a_text_that_an_admin_ruled_on(colleague, admin):
+    rule_on_row(admin, make_row().pk, Choice.ACCEPT)
+    redact(admin)
+    with pytest.raises(Refused, match="ruled on revision 1, so only an admin can go back"):
+        go_back(colleague)
+    assert go_back(admin).state == State.APPROVED
+
+
+def test_who_leaves_a_decided_revision_does_not_give_the_blind_review(colleague, annotator, admin):
+    Policy.objects.update(second_percent=100)
+    row = make_row()
+    reject(colleague, row)
+    redact(colleague)
+    for user in (colleague, admin):
+        review_row(user, row.pk, Choice.ACCEPT, revision_seen=2)
+    assert (go_back(annotator).awaits_second, next_row(annotator)) == (True, None)
+
+
+def test_the_rules_approval_does_not_return_after_a_recall(colleague, admin):
+    edited, _ = (make_row(State.APPROVED, approved_by_rule=True, route=Route.UNREAD) for _ in range(2))
+    redact_issue(colleague, edited.pk, [(0, 3)], revision_seen=1)
+    recall_unread(admin, Language.PYTHON, count_seen=1)
+    restore_revision(colleague, edited.pk, 1, revision_seen=2)
+    assert set(Row.objects.values_list("state", flat=True)) == {State.REVIEW}
+
+
+@pytest.mark.parametrize(("second_percent", "asked"), [(0, True), (100, False)])
+def test_an_edit_to_a_decided_row_asks_first_unless_the_editor_is_blind(
+    colleague, as_annotator, second_percent, asked
+):
+    Policy.objects.update(second_percent=second_percent)
+    row = make_row()
+    reject(colleague, row)
+    reply = as_annotator.post(f"/rows/{row.id}/issue/", {"revision": 1, "spans": "0-3"}).json()
+    assert ("reopens" in reply, row.revisions.count()) == (asked, 1 if asked else 2)
