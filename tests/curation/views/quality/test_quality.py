@@ -106,7 +106,7 @@ def test_a_disagreement_shows_both_sides_as_text(as_admin, admin, annotator):
 
 
 @pytest.mark.parametrize("rows", [1, 6])
-@pytest.mark.parametrize(("url", "queries"), [("/quality/", 11), ("/people/", 5), ("/settings/", 5)])
+@pytest.mark.parametrize(("url", "queries"), [("/quality/", 11), ("/people/", 6), ("/settings/", 5)])
 def test_query_counts_do_not_grow(as_admin, admin, django_assert_num_queries, url, queries, rows):
     for number in range(rows):
         person = type(admin).objects.create_user(f"person-{number}")
@@ -151,7 +151,7 @@ def test_a_leak_stays_found_unless_the_same_text_is_cleared(as_admin, admin, sto
             redact_issue(admin, row.pk, [(0, 4)], **seen)
         else:
             fields = {"revision": seen["revision_seen"], "text": "Too cheap", "leaked": step == "reword_leak"}
-            assert as_admin.post(f"/rows/{row.pk}/issue/", fields).status_code == 200
+            assert as_admin.post(f"/rows/{row.pk}/issue/", fields | {"reopen": "on"}).status_code == 200
 
     [risk] = leak_risks(5)
 
