@@ -104,6 +104,12 @@ async function advance({ url, stamp, draft: held, done, undo }) {
   setTimeout(settle, GUARD_MS);
 }
 
+// Only a missing note calls for typing. Otherwise the next key is meant as a decision, and must not land in it.
+function focusNote() {
+  if (byId("reason")?.value.trim() === "") byId("reason").focus();
+  else main.querySelector("h1").focus();
+}
+
 // The decision carries what the server lacks of the draft, so it need not wait for that to be saved.
 async function send(form, button) {
   const { write } = draft;
@@ -116,7 +122,7 @@ async function send(form, button) {
   if (reply.ok) return advance(await reply.json());
   const page = await read(reply);
   showAgain(page, { decisionOnly: page.stamp === heading().stamp });
-  if (!draft.parts.edit) return byId("reason")?.focus();
+  if (!draft.parts.edit) return focusNote();
   showView("editor");
   main.querySelector(".issue-editor textarea")?.focus();
 }

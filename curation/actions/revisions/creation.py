@@ -5,7 +5,7 @@ from django.utils.text import capfirst
 
 from curation.actions.history import record
 from curation.actions.review.queue import rival
-from curation.actions.revisions.returning import bring_decisions_back, earlier_alike
+from curation.actions.revisions.returning import bring_decisions_back, earlier_alike, unanswered_rejection
 from curation.actions.row_states import VERIFIED, current_row, move_row
 from curation.actions.verification.job import screen_revision
 from curation.errors import Refused
@@ -62,6 +62,8 @@ def revise(row: Row, revision: Revision, sentence: str) -> Revision:
         if cause and not (revision.author and revision.author.is_superuser):
             raise Refused(f"{capfirst(cause)}, so only an admin can go back to it.")
         revision.text_kind, revision.context = earlier.text_kind, earlier.context
+    if not (earlier and earlier.decisions.standing().exists()):
+        earlier = unanswered_rejection(row, revision) or earlier
     screen_revision(row, revision, row.measurement)
     row.revision_number, row.title, row.sentence = revision.number, revision.title, ""
     row.approved_by_rule = row.awaits_second = row.disputed = False

@@ -1,8 +1,8 @@
 """A decision is about what a row says, so it comes back whenever the row says that again."""
 
 from curation.actions.history import record
-from curation.actions.review.standing_decisions import apply_decisions, standing_decisions
-from curation.models import Event, Revision, Row, State
+from curation.actions.review.standing_decisions import apply_decisions, drawn_for_second, standing_decisions
+from curation.models import Cause, Choice, Decision, Event, Revision, Row, State
 
 
 def earlier_alike(row: Row, revision: Revision) -> Revision | None:
@@ -11,6 +11,27 @@ def earlier_alike(row: Row, revision: Revision) -> Revision | None:
     alike = [each for each in row.revisions.reverse() if each.contents(row.measurement) == contents]
     decided = (each for each in alike if each.decisions.standing().exists())
     return next(decided, alike[0] if alike else None)
+
+
+def unanswered_rejection(row: Row, revision: Revision) -> Revision | None:
+    """The revision with a rejection that was hidden from the editor, and that the edit cannot have met."""
+    if not drawn_for_second(row):
+        return None
+    for rejection in row.decisions.reviews().filter(choice=Choice.REJECT).select_related("revision"):
+        rejected = rejection.revision
+        editors = [each.author for each in row.revisions.filter(number__gt=rejected.number)]
+        hidden = rejected.decisions.standing().count() == 1 and not any(
+            each and (each.is_superuser or each == rejection.user) for each in (*editors, revision.author)
+        )
+        if hidden and _concern(rejection, rejected) == _concern(rejection, revision):
+            return rejected
+    return None
+
+
+def _concern(rejection: Decision, revision: Revision) -> object:
+    """The part of a revision that a rejection finds fault with. No edit makes a row a bug fix."""
+    *texts, context = revision.contents(revision.row.measurement)
+    return {Cause.NOT_A_BUG.value: None, Cause.CONTEXT.value: context}.get(rejection.cause, texts)
 
 
 def bring_decisions_back(row: Row, earlier: Revision, revision: Revision) -> None:
@@ -24,7 +45,7 @@ def bring_decisions_back(row: Row, earlier: Revision, revision: Revision) -> Non
         row,
         None,
         kind,
-        f"Revision {revision.number} is the same as {earlier.number}, so it is {row.state} again.",
+        f"The decision on revision {earlier.number} holds for revision {revision.number}: {row.state}.",
     )
     if row.awaits_second:
         _note_informed(row, revision)

@@ -101,7 +101,7 @@ def _decide(request: HttpRequest, row: Row, form: DecisionForm) -> HttpResponse:
             check_shown(draft, form.cleaned_data["reason"], form.ratings)
             decision = _make_decision(request, row, form)
         except Refused as refusal:
-            form = DecisionForm(request.POST.dict() | for_form(draft))
+            form = DecisionForm(request.POST.dict() | for_form(draft) | {"changed": []})
             form.add_error(None, str(refusal))
     if decision is None:
         return show_row_page(request, row, form, status=409)

@@ -176,6 +176,7 @@ on("click", "[data-discard]", () => {
   setEdit(null);
   showEdit();
   refuse("");
+  one("#refusal").replaceChildren();
   showView();
   one("[data-view=editor]").focus();
   if (stale) document.dispatchEvent(new Event("row:changed"));

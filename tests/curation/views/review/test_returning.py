@@ -5,12 +5,14 @@ import pytest
 from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.queue import claim, next_row
 from curation.actions.review.unread_rows import recall_unread
+from curation.actions.revisions.creation import open_revision, revise
 from curation.actions.revisions.issue import edit_issue, redact_issue, restore_revision
 from curation.actions.verification.rechecks import settle_recheck
 from curation.errors import Refused
 from curation.models import Cause, Choice, Decision, Policy, Route, Row, State
+from curation.slicing.context import Context, ContextFile
 from grading.core.task import Language
-from tests.support.builders import CLEAN_ISSUE, make_row
+from tests.support.builders import CLEAN_ISSUE, CONTEXT, make_row
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def test_taking_an_edit_back_restores_an_approval_and_frees_the_row(colleague, a
     assert claim(annotator, row.pk)
     row = go_back(annotator)
     assert (row.state, row.claimed_by, Decision.objects.get().revision.number) == (State.APPROVED, None, 3)
-    assert row.events.last().text == "Revision 3 is the same as 1, so it is approved again."
+    assert row.events.last().text == "The decision on revision 1 holds for revision 3: approved."
 
 
 def test_the_rules_approval_returns_too(colleague):
@@ -76,7 +78,7 @@ def test_a_second_reviewer_stays_blind_through_an_edit_and_then_disputes(colleag
     for step in (redact, go_back):
         step(annotator)
         page = as_annotator.get(row.get_absolute_url()).text
-        assert "A private thought" not in page and "rejected again" not in page
+        assert "A private thought" not in page and "holds for revision" not in page
     review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=3)
     row.refresh_from_db()
     assert (row.state, row.disputed) == (State.REJECTED, True)
@@ -135,3 +137,32 @@ def test_an_edit_to_a_decided_row_asks_first_unless_the_editor_is_blind(
     reject(colleague, row)
     reply = as_annotator.post(f"/rows/{row.id}/issue/", {"revision": 1, "spans": "0-3"}).json()
     assert ("reopens" in reply, row.revisions.count()) == (asked, 1 if asked else 2)
+
+
+def change_context(user):
+    row, revision = open_revision(user, Row.objects.get().pk, None)
+    revision.context = Context((*CONTEXT.files, ContextFile("tax.py", "TAX = 1\n", ((1, 1),), 1, "added")))
+    revise(row, revision, "Added tax.py.")
+
+
+@pytest.mark.parametrize(
+    ("cause", "steps", "disputed"),
+    [
+        (Cause.NOT_A_BUG, [redact], True),
+        (Cause.LEAK, [redact], False),
+        (Cause.LEAK, [change_context], True),
+        (Cause.LEAK, [change_context, redact, go_back], True),
+        (Cause.CONTEXT, [change_context], False),
+    ],
+)
+def test_a_blind_edit_sets_aside_only_a_rejection_that_it_may_meet(
+    colleague, annotator, cause, steps, disputed
+):
+    Policy.objects.update(second_percent=100)
+    row = make_row()
+    review_row(colleague, row.pk, Choice.REJECT, revision_seen=1, cause=cause)
+    for step in steps:
+        step(annotator)
+    review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=len(steps) + 1)
+    row.refresh_from_db()
+    assert (row.disputed, row.state) == (disputed, State.REJECTED if disputed else State.APPROVED)
