@@ -55,8 +55,7 @@ def database(home: Path) -> dict[str, Any]:
         # Without WAL and IMMEDIATE, concurrent writers fail instead of waiting their turn.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
         options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
-        # A new connection reads the whole schema again, which a short request would notice.
-        return {"NAME": home / "patchbench.sqlite3", **chosen, "OPTIONS": options, "CONN_MAX_AGE": None}
+        return {"NAME": home / "patchbench.sqlite3", **chosen, "OPTIONS": options}
     if engine != "django.db.backends.postgresql":
         raise BadSetting("DATABASE_URL must name a PostgreSQL or SQLite database.")
     if not find_spec("psycopg"):

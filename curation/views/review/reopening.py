@@ -28,10 +28,10 @@ def warning_before_reopening(view: RowView) -> RowView:
 
 
 def _may_edit(request: HttpRequest, row_id: str) -> bool:
-    """Someone who may not is told so by the view, without a needless question."""
+    """Otherwise the view refuses the change, and a question would be needless."""
     try:
-        open_revision(actor(request), row_id, None)
-    except Refused:
+        open_revision(actor(request), row_id, int(request.POST["revision"]))
+    except (Refused, KeyError, ValueError):
         return False
     return True
 

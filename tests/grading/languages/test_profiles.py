@@ -39,6 +39,7 @@ def test_an_ecosystem_has_every_part(language):
         "next_recipes",
         "path_of",
         "plain_name",
+        "unsupported_runner",
     }
     recipe = ecosystem.recipe_type.read(ecosystem.example)
     assert settings_of(recipe) == ecosystem.example
