@@ -29,6 +29,11 @@ def disks(tmp_path):
         yield installation
 
 
+def empty_write_ahead_log(disks):
+    """Or a write could fit in the part of it that is there to be reused."""
+    wait_for(lambda: disks.query("pragma wal_checkpoint(truncate)")[0][0] == 0)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="mount namespaces are Linux's")
 def test_a_full_disk_costs_no_row_and_no_decision(disks):
     import_waiting_row(disks, prices_repository(disks.git_base))
@@ -44,15 +49,17 @@ def test_a_full_disk_costs_no_row_and_no_decision(disks):
     read_until(server, "Jobs go on")
 
     _, run = mid_run(disks, server)
+    # The job has no room to say that it stopped, so it stays, with its idle reader of the repository.
+    tests = [process for process in run[1:] if "cat-file" not in process.cmdline()]
+    empty_write_ahead_log(disks)
     with disks.full(disks.home):
-        wait_until_gone(run[1:])
+        wait_until_gone(tests)
         read_until(server, f"The disk is too full: {disks.home} has")
     let_through(server, until=lambda: settled(disks))
     assert attempts(disks) == [("interrupted", 0), ("interrupted", 0), ("finished", 0)]
 
     decision = {"choice": "accept", "revision": 1, "reason": NOTE}
-    # Or the decision would fit in the part of the write-ahead log that is there to be reused.
-    wait_for(lambda: disks.query("pragma wal_checkpoint(truncate)")[0][0] == 0)
+    empty_write_ahead_log(disks)
     with disks.full(disks.home):
         status, page = reviewer.send(ROW, **decision)
         assert (status, "was not saved" in page, "The &lt;b&gt;second" in page) == (507, True, True)
