@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from grading.core import limits
 from grading.core.data_files import UnreadableFile, as_text, open_unpacked
@@ -11,7 +12,9 @@ from grading.core.json_reader import BadValue, JsonReader, by_rows, pairs_of
 
 _ID_KEYS = ("instance_id", "id")
 _PULL_REQUEST_KEYS = ("org", "repo", "number")
-_ANSWER_KEYS = ("model_patch", "fix_patch")
+_ANSWER_KEYS = ("model_patch", "fix_patch", "git_patch", "patch")
+# A dataset's row has these, and its "patch" is the gold one.
+_DATASET_KEYS = ("problem_statement", "test_patch")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -102,16 +105,38 @@ def _is_keyed_by_id(value: dict[str, object]) -> bool:
 def _entry(place: str, fields: object, key: str = "") -> _Entry:
     if not isinstance(fields, dict):
         raise UnreadableFile(f"The prediction at {place} is not an object with instance_id and model_patch.")
+    fields = _flattened(fields)
     if not (given := _id(fields) or key.strip()):
         raise UnreadableFile(f"The prediction at {place} has no instance_id, id, or org, repo and number.")
     if not (name := next((name for name in _ANSWER_KEYS if name in fields), None)):
         raise UnreadableFile(f"The prediction at {place} has no model_patch; write null for no answer.")
+    if name == "patch" and not fields.keys().isdisjoint(_DATASET_KEYS):
+        raise UnreadableFile(
+            f"The prediction at {place} has no model_patch. It is a dataset's row, with the gold patch."
+        )
     if not isinstance(fields[name], str | None):
         raise UnreadableFile(f"The {name} at {place} must be text or null.")
-    model = _label(fields.get("model_name_or_path"))
+    model = _label(fields.get("model_name_or_path")) or _label(
+        fields.get("prefix") if name == "patch" else ""
+    )
     if _UNPRINTABLE.search(given + model):
         raise UnreadableFile(f"The id or model at {place} holds a character that cannot be printed.")
     return _Entry(place, given, model, fields[name] or "")
+
+
+def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
+    """OpenHands nests the patch and the model's name, and writes no patch for a run that failed."""
+    flat = {"model_name_or_path": _member(_member(fields.get("metadata"), "llm_config"), "model")}
+    result = fields.get("test_result")
+    if (isinstance(result, dict) and "git_patch" in result) or (
+        "test_result" in fields and fields.get("error")
+    ):
+        flat["git_patch"] = _member(result, "git_patch")
+    return flat | fields
+
+
+def _member(value: object, key: str) -> object:
+    return value.get(key) if isinstance(value, dict) else None
 
 
 def _id(fields: dict[str, object]) -> str:

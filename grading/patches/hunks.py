@@ -16,12 +16,29 @@ NO_NEWLINE = "\\ No newline at end of file"
 
 
 @dataclass(frozen=True)
+class Cue:
+    """What a hunk says of its place when it has no line numbers."""
+
+    # Lines that come before it, such as its class and its function.
+    anchors: tuple[str, ...] = ()
+    at_end: bool = False
+    # Its added lines replace all that the file holds.
+    whole_file: bool = False
+
+
+@dataclass(frozen=True)
 class RawHunk:
     old_start: int
     new_start: int
     heading: str
     # Each with its sign and without its "\n".
     lines: tuple[str, ...]
+    # With a cue, the two starts mean nothing.
+    cue: Cue | None = None
+
+    @property
+    def old_lines(self) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] in " -"]
 
     def render(self) -> str:
         old, new = _count(self.lines)
@@ -45,8 +62,31 @@ def read_hunk(lines: Sequence[str], at: int) -> tuple[RawHunk, int]:
     return RawHunk(int(header[1]), int(header[3]), header[5], body), end
 
 
+def is_unnumbered(line: str) -> bool:
+    return line.startswith("@@") and not line.startswith("@@@") and not _HEADER.match(line)
+
+
+def anchor_in(header: str) -> tuple[str, ...]:
+    """The line that "@@ def f():" or "@@ ... @@ def f():" names, if any."""
+    anchor = re.sub(r"^@@(?:[^@]*@@)? ?", "", header).rstrip()
+    return (anchor,) if anchor.strip(". ") else ()
+
+
+def read_unnumbered_hunk(lines: Sequence[str], at: int) -> tuple[RawHunk | None, int]:
+    """As read_hunk. Models also close a hunk with "@@", which gives None."""
+    anchors: list[str] = []
+    while at < len(lines) and is_unnumbered(lines[at]):
+        anchors += anchor_in(lines[at])
+        at += 1
+    end = _apparent_end(lines, at)
+    _refuse_lost_sign(lines, end, reach=len(lines))
+    body = tuple(map(_signed, lines[at:end]))
+    return (RawHunk(0, 0, "", body, Cue(tuple(anchors))) if body else None), end
+
+
 def _starts_file(lines: Sequence[str], at: int) -> bool:
-    return [line[:4] for line in lines[at : at + 3]] == ["--- ", "+++ ", "@@ -"]
+    starts = [line[:4] for line in lines[at : at + 3]]
+    return len(starts) == 3 and starts[:2] == ["--- ", "+++ "] and starts[2].startswith("@@")
 
 
 def _names_file(lines: Sequence[str], at: int) -> bool:

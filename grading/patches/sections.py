@@ -30,6 +30,10 @@ class Section:
         return self.new_path or self.old_path or ""
 
     @property
+    def is_unnumbered(self) -> bool:
+        return any(hunk.cue for hunk in self.hunks)
+
+    @property
     def is_stub(self) -> bool:
         """Says that a binary file differs, but not how."""
         return self.binary and not self.blocks

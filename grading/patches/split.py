@@ -6,7 +6,7 @@ from dataclasses import replace
 from grading.core import limits
 from grading.patches import paths
 from grading.patches.encoding import encode
-from grading.patches.hunks import RawHunk, read_hunk
+from grading.patches.hunks import RawHunk, is_unnumbered, read_hunk, read_unnumbered_hunk
 from grading.patches.model import PatchError
 from grading.patches.sections import Section
 
@@ -18,13 +18,14 @@ _STUB = re.compile(r"Binary files (.{1,4096}?) and (.{1,4096}) differ")
 _INDEX = re.compile(r"([0-9a-f]+)\.\.([0-9a-f]+)(?: ([0-7]{6}))?")
 
 
-def split_patch(text: str) -> list[Section]:
+def split_patch(text: str, *, unnumbered: bool = False) -> list[Section]:
+    """`unnumbered` admits hunks without line numbers, which the caller must place before it renders them."""
     if len(text) > limits.PATCH.most:
         raise PatchError(limits.PATCH.refusal("The patch"))
     encode(text)
     if not text.strip():
         raise PatchError("The patch is empty.")
-    sections = _Reader(_lines(text)).sections()
+    sections = _Reader(_lines(text), unnumbered).sections()
     if not sections:
         raise PatchError("The text is not a unified diff: it has no 'diff --git' or '---' and '+++' lines.")
     return sections
@@ -41,8 +42,9 @@ def _lines(text: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], unnumbered: bool) -> None:
         self.lines = lines
+        self.unnumbered = unnumbered
         self.at = 0
 
     @property
@@ -65,11 +67,14 @@ class _Reader:
                 names = (paths.name_in_marker(f"--- {name}") for name in stub.groups())
                 found.append(Section(*_one_file(*paths.strip_prefixes(*names)), binary=True))
                 self.take()
-            elif self.line.startswith(("@@ -", "@@@ -")):
+            elif self.line.startswith(("@@ -", "@@@ -")) or (found and self.at_unnumbered_hunk()):
                 raise PatchError(f"The hunk at line {self.at + 1} of the patch follows no file header.")
             else:
                 self.take()
         return [_checked(section) for section in found]
+
+    def at_unnumbered_hunk(self) -> bool:
+        return self.unnumbered and is_unnumbered(self.line)
 
     def has_markers(self) -> bool:
         return self.line.startswith("--- ") and "".join(self.lines[self.at + 1 : self.at + 2])[:4] == "+++ "
@@ -103,8 +108,10 @@ class _Reader:
     def hunks(self) -> tuple[RawHunk, ...]:
         found = []
         while self.skip_blank_lines().startswith("@@"):
-            hunk, self.at = read_hunk(self.lines, self.at)
-            found.append(hunk)
+            read = read_unnumbered_hunk if self.at_unnumbered_hunk() else read_hunk
+            hunk, self.at = read(self.lines, self.at)
+            if hunk:
+                found.append(hunk)
         return tuple(found)
 
     def blocks(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from functools import partial
 from grading.core import limits
 from grading.core.task import SourceFile
 from grading.evaluation.answers.blocks import Block, apply_blocks, has_blocks, read_blocks
+from grading.evaluation.answers.envelopes import has_envelope, read_envelopes
 from grading.evaluation.answers.fences import fenced_diff
 from grading.evaluation.answers.links import check_parents, check_writable, stray_links
 from grading.evaluation.answers.litter import Litter, LitterKind, sweep
@@ -29,6 +30,7 @@ class Form(StrEnum):
     DIFF = "diff"
     FENCED_DIFF = "fenced diff"
     BLOCKS = "SEARCH/REPLACE blocks"
+    ENVELOPE = "OpenAI's apply_patch format"
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def apply_answer(
     """
     answer, form = answer.removeprefix("\ufeff"), Form.DIFF
     litter: tuple[Litter, ...] = ()
-    if has_blocks(answer):
+    if has_envelope(answer):
+        form = Form.ENVELOPE
+    elif has_blocks(answer):
         form = Form.BLOCKS
     else:
         if diff := fenced_diff(answer):
@@ -72,7 +76,9 @@ def apply_answer(
     if litter and not answer.strip():
         return AppliedAnswer(untouched, untouched, form, False, False, (), litter)
     trees = [untouched, with_tests] if with_tests and with_tests.id != untouched.id else [untouched]
-    tries = (_block_tries if form is Form.BLOCKS else _diff_tries)(answer, trees, context)
+    tries = {Form.BLOCKS: _block_tries, Form.ENVELOPE: _envelope_tries}.get(form, _diff_tries)(
+        answer, trees, context
+    )
     failures = []
     for view, edit in tries:
         try:
@@ -90,11 +96,28 @@ def apply_answer(
 
 
 def _diff_tries(diff: str, trees: Sequence[Tree], context: Iterable[ShownFile]) -> list[_Try]:
-    sections = split_patch(diff)
+    sections = split_patch(diff, unnumbered=True)
+    notes: tuple[str, ...] = ()
+    if any(section.is_unnumbered for section in sections):
+        notes = ("Hunks without line numbers were placed by their text.",)
+    elif _counts(diff) != _counts(render(sections)):
+        notes = ("Hunks were counted again.",)
+    return _section_tries(sections, diff, trees, context, notes)
+
+
+def _envelope_tries(answer: str, trees: Sequence[Tree], context: Iterable[ShownFile]) -> list[_Try]:
+    return _section_tries(read_envelopes(answer), answer, trees, context, ())
+
+
+def _section_tries(
+    sections: list[Section],
+    answer: str,
+    trees: Sequence[Tree],
+    context: Iterable[ShownFile],
+    notes: tuple[str, ...],
+) -> list[_Try]:
     check_parents(trees[0], sections)
-    recounted = _counts(diff) != _counts(render(sections))
-    notes = ("Hunks were counted again.",) if recounted else ()
-    views = views_of(trees, context, {section.old_path for section in sections if section.old_path}, diff)
+    views = views_of(trees, context, {section.old_path for section in sections if section.old_path}, answer)
     placed = sorted(((view, place(sections, view)) for view in views), key=lambda pair: pair[1].doubt)
     return [(view, partial(_patch, view, placement, notes)) for view, placement in placed]
 
@@ -104,6 +127,10 @@ def _counts(diff: str) -> list[tuple[str, str]]:
 
 
 def _patch(view: View, placement: Placement, notes: tuple[str, ...]) -> tuple[Tree, tuple[str, ...]]:
+    if placement.fault:
+        raise placement.fault
+    if not placement.sections:
+        return view.base, ()
     edited = view.tree().patched(render(placement.sections))
     moved = ("Hunks were found at other lines than stated.",) if placement.doubt.distance else ()
     return view.expanded(edited, _moves(placement.sections)), (*notes, *moved, *edited.repairs)

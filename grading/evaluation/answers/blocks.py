@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
-from grading.evaluation.answers.placement import starts_of
+from grading.evaluation.answers.line_search import starts_of
 from grading.languages.syntax import split_lines
 from grading.patches import PatchError, check_path
 

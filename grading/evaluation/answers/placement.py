@@ -1,15 +1,16 @@
 """Finds each hunk's place in a view, so that line numbers are read as they were meant."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from grading.evaluation.answers.line_search import likely_starts
+from grading.evaluation.answers.unnumbered import edit_lines, hunks_between
 from grading.evaluation.answers.views import View
 from grading.languages.syntax import split_lines
+from grading.patches import PatchError
 from grading.patches.hunks import RawHunk
 from grading.patches.sections import Section
-
-_LIKENESSES: tuple[Callable[[str], str], ...] = (lambda line: line.rstrip("\r\n"), str.strip)
 
 
 @dataclass(order=True)
@@ -31,6 +32,8 @@ class Placement:
     # With the line numbers at which their hunks were found.
     sections: list[Section] = field(default_factory=list)
     doubt: Doubt = field(default_factory=Doubt)
+    # Why a hunk without line numbers has no place.
+    fault: PatchError | None = None
 
 
 def place(sections: Sequence[Section], view: View) -> Placement:
@@ -38,26 +41,50 @@ def place(sections: Sequence[Section], view: View) -> Placement:
     doubt = placement.doubt
     # For each file, where earlier hunks went and how many lines they added.
     growth: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for section in sections:
+    # The files as earlier sections without line numbers left them.
+    edited: dict[str, list[str]] = {}
+    for stated in sections:
+        section = stated
         path = section.old_path or section.path
         blob = view.base.blob_id(path) or ""
         doubt.missing += bool(blob) != bool(section.old_path)
-        if blob and section.hunks:
+        if section.is_unnumbered:
+            try:
+                section = _numbered(section, view, edited, doubt)
+            except PatchError as fault:
+                doubt.missing += len(section.hunks)
+                placement.fault = placement.fault or fault
+        elif blob and section.hunks:
             doubt.other_blobs += bool(section.old_blob) and (
                 view.is_cut(path) or not blob.startswith(section.old_blob)
             )
             lines = split_lines(view.text(path) or "")
             hunks = tuple(_placed(hunk, lines, growth[path], view, path, doubt) for hunk in section.hunks)
             section = replace(section, hunks=hunks)
-        placement.sections.append(section)
+        if section.hunks or section.old_path != section.new_path or not stated.is_unnumbered:
+            placement.sections.append(section)
     doubt.displaced = doubt.distance > 0
     return placement
+
+
+def _numbered(section: Section, view: View, edited: dict[str, list[str]], doubt: Doubt) -> Section:
+    path = section.old_path or section.path
+    exists = path in edited or view.base.blob_id(path)
+    if section.old_path and not exists:
+        raise PatchError(f"The patch changes {path!r}, which does not exist.")
+    old = edited[path] if path in edited else split_lines(view.text(path) or "")
+    new, starts = edit_lines(path, old, section.hunks)
+    doubt.hidden += sum(view.hides(path, start + 1) for start in starts)
+    edited[section.path] = new
+    # OpenAI's tool lets an added file replace one that exists.
+    replaces = old and any(hunk.cue and hunk.cue.whole_file for hunk in section.hunks)
+    return replace(section, old_path=path if replaces else section.old_path, hunks=hunks_between(old, new))
 
 
 def _placed(
     hunk: RawHunk, lines: list[str], growth: list[tuple[int, int]], view: View, path: str, doubt: Doubt
 ) -> RawHunk:
-    old = [line[1:] for line in hunk.lines if line[0] in " -"]
+    old = hunk.old_lines
     # A hunk with no old lines names the line before it.
     stated = hunk.old_start + (not old)
     if (found := _nearest(old, lines, stated)) is None:
@@ -74,14 +101,5 @@ def _placed(
 def _nearest(wanted: list[str], lines: list[str], stated: int) -> int | None:
     if not wanted:
         return stated if stated <= len(lines) + 1 else None
-    for plain in _LIKENESSES:
-        if found := starts_of(list(map(plain, wanted)), list(map(plain, lines))):
-            return min((start + 1 for start in found), key=lambda line: abs(line - stated))
-    return None
-
-
-def starts_of(wanted: list[str], lines: list[str]) -> list[int]:
-    """Every index at which the run of lines occurs, overlapping ones too."""
-    return [
-        at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted
-    ]
+    found = (start + 1 for start in likely_starts(wanted, lines))
+    return min(found, key=lambda line: abs(line - stated), default=None)

@@ -49,6 +49,7 @@ def tree(tmp_path_factory):
     repo = Repo(folder / "base")
     (repo.path / "link").symlink_to("src")
     files = {"src/m.py": CODE, "dos.py": CODE.replace("\n", "\r\n"), "README.md": README, "twins.py": TWINS}
+    files["open.py"] = "a\nb"
     config = Config(home=folder / "home", git_base=str(folder / "base"))
     return open_tree(repo.name, repo.commit(files), config, Log())
 
@@ -147,7 +148,7 @@ def test_answers_apply_with_or_without_the_rows_tests(tree):
         (block("README.md", "```\n", ""), "not unique.*2 times"),
         (block("src/m.py", "", "x\n"), "the file exists"),
         (block("README.md", "run\n", "go\n") + FIX, "mixes"),
-        (f"```\n{FIX}```\n```\n@@ ... @@\n-d\n```", "not a valid hunk header"),
+        (f"```\n{FIX}```\n```\n@@ ... @@\n-z\n```", "Hunk 2 for 'src/m.py' is not found"),
         (block("no.py", "a\n", ""), "does not exist"),
         (block("src/m.py", "b\n", "B\n")[:-16], "does not end"),
         (block("", "b\n", "B\n"), "no path"),
@@ -189,3 +190,102 @@ def test_a_link_that_leads_out_is_never_written(tree, path, target):
 def test_blocks_make_exactly_their_edit(content, answer, expected):
     blocks = read_blocks(answer)
     assert (apply_blocks(content, blocks), len({each.path for each in blocks})) == (expected, 1)
+
+
+def bare(path, body):
+    return f"--- a/{path}\n+++ b/{path}\n{body}"
+
+
+def envelope(body):
+    return f"*** Begin Patch\n{body}*** End Patch\n"
+
+
+def update(path, body):
+    return envelope(f"*** Update File: {path}\n{body}")
+
+
+FIRST_TWIN = TWINS.replace("\ns\n", "\nS\n", 1)
+SECOND_TWIN = TWINS.replace("s\nt\nu\nv\nend", "S\nt\nu\nv\nend")
+
+
+@pytest.mark.parametrize("write", [bare, update])
+@pytest.mark.parametrize(
+    ("path", "body", "expected"),
+    [
+        ("src/m.py", "@@\n a\n\n-b\n+B\n@@\n", FIXED),
+        ("src/m.py", "@@ ... @@\n-d\n+D\n@@ no such line\n-b\n+B\n   c\n", FIXED.replace("d", "D")),
+        ("dos.py", "@@\n-b\n+B\n", FIXED.replace("\n", "\r\n")),
+        ("open.py", "@@\n b\n+c\n", "a\nb\nc"),
+        ("twins.py", "@@\n r\n-s\n+S\n", FIRST_TWIN),
+        ("twins.py", "@@ top2\n@@ y\n-s\n+S\n", SECOND_TWIN),
+        ("twins.py", "@@\n x\n@@\n-s\n+S\n", SECOND_TWIN),
+    ],
+    ids=range(7),
+)
+def test_hunks_without_numbers_are_placed_by_their_text(tree, write, path, body, expected):
+    assert changes(apply_answer(tree, write(path, body))) == {path: expected}
+
+
+@pytest.mark.parametrize("write", [bare, update])
+@pytest.mark.parametrize("body", ["@@\n-s\n+S\n", f"@@\n top\n {MARKER}@@\n-s\n+S\n"])
+def test_a_hunk_without_numbers_edits_the_place_that_was_shown(tree, write, body):
+    assert changes(apply_answer(tree, write("twins.py", body), CONTEXT)) == {"twins.py": SECOND_TWIN}
+
+
+def test_a_diff_without_numbers_may_span_files(tree):
+    answer = bare("src/m.py", "@@\n-b\n+B\n") + "--- /dev/null\n+++ b/new.py\n@@\n+n\n"
+    applied = apply_answer(tree, f"So:\n```diff\n{answer}```\n- done")
+    assert changes(applied) == {"src/m.py": FIXED, "new.py": "n\n"}
+    assert applied.how == "Fenced diff. Hunks without line numbers were placed by their text."
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_openais_format_adds_updates_moves_and_deletes(tree, indent):
+    patch = envelope(
+        "*** Add File: new/n.py\n+n\n+\n*** Add File: empty.py\n*** Delete File: open.py\n\n"
+        "*** Update File: src/m.py\n*** Move to: src/k.py\n-b\n+B\n@@\n+e\n"
+        "*** Update File: README.md\n@@\n-```\n+~~~\n*** End of File\n*** Update File: README.md\n ~~~\n+z\n"
+        "*** Add File: dos.py\n+over\n"
+    )
+    applied = apply_answer(
+        tree, textwrap.indent(f"```\napply_patch <<'EOF'\n{patch}EOF\n```\n{patch}", indent)
+    )
+    assert applied.how == "OpenAI's apply_patch format."
+    assert changes(applied) == {
+        "new/n.py": "n\n\n",
+        "empty.py": "",
+        "open.py": None,
+        "src/m.py": None,
+        "src/k.py": FIXED + "e\n",
+        "README.md": "```\nrun\n~~~\nz\n",
+        "dos.py": "over\r\n",
+    }
+
+
+def test_a_block_may_write_openais_markers_into_a_file(tree):
+    text = update("x", "-a\n")
+    assert changes(apply_answer(tree, block("new.md", "", text))) == {"new.md": text}
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (bare("src/m.py", "@@\n+x\n"), "neither a line number nor context"),
+        (bare("src/m.py", "@@\n-a\n+A\nb\n-c\n"), "starts with no"),
+        (FIX + "\nAnd\nalso:\n@@\n-d\n", "follows no file header"),
+        (update("twins.py", "@@ nowhere\n-s\n+S\n"), "not unique"),
+        (update("src/m.py", "-b\n+B\n@@\n-b\n+C\n"), "an earlier hunk changed"),
+        (update("src/m.py", "-b\n+b\n"), "changes nothing"),
+        (update("src/m.py", "-b\nB\n"), "'B' for 'src/m.py' does not start with"),
+        (update("src/m.py", "-b\n")[:-14], "cut short"),
+        (update("README.md", "-run\n") + FIX, "mixes"),
+        (update("src/m.py", "*** Move to: ../x\n"), "outside"),
+        (envelope("*** Delete File: no.py\n"), "does not exist"),
+        (envelope("*** Add File: link/x\n+x\n"), "symbolic link"),
+        (envelope(""), "No file is named"),
+    ],
+    ids=range(13),
+)
+def test_an_answer_without_numbers_fails_by_name(tree, answer, cause):
+    with pytest.raises(PatchError, match=cause):
+        apply_answer(tree, answer)

@@ -52,6 +52,24 @@ def test_every_shape_and_encoding_gives_the_same_answers(read, content):
     assert read(content).answers == ANSWERS
 
 
+def test_openhands_output_is_read_with_its_failed_runs(read):
+    metadata = {"llm_config": {"model": "m"}}
+    done = {"instance_id": "a", "test_result": {"git_patch": "x"}, "metadata": metadata, "error": None}
+    failed = {"instance_id": "b", "test_result": {}, "metadata": None, "error": "Timeout"}
+    older = {"instance_id": "c", "git_patch": "y", "test_result": {"result": {}}}
+    found = read(lines(done | {"instance": {"patch": "gold"}}, failed, older))
+    assert (found.model, found.answers) == ("m", {"a": "x", "b": "", "c": "y"})
+
+
+def test_swe_bench_pros_patch_is_read_unless_there_is_a_model_patch(read):
+    rows = [
+        {"instance_id": "a", "patch": "x", "prefix": "m"},
+        {"id": "b", "patch": "gold", "model_patch": None},
+    ]
+    found = read(json.dumps(rows))
+    assert (found.model, found.answers) == ("m", {"a": "x", "b": ""})
+
+
 def test_a_models_name_may_hold_joined_characters(read):
     assert read(lines(ROWS[0] | {"model_name_or_path": "a\u200db"})).model == "a\u200db"
 
@@ -70,7 +88,8 @@ def test_one_of_several_models_can_be_chosen(read):
         (lines(*ROWS, ROWS[0] | {"model_patch": "x"}), "different patches at line 1 and line 3"),
         ('{"a": "x", "a": "y"}', "different patches at entry 1 .* and entry 2"),
         (lines(ROWS[0], ROWS[1] | {"model_name_or_path": "n"}), r"mixes models: 'm' \(line 1\), 'n'"),
-        (lines(ROWS[0], {"instance_id": "a", "patch": "x"}), "line 2 has no model_patch"),
+        (lines(ROWS[0], {"instance_id": "a", "pach": "x"}), "line 2 has no model_patch"),
+        (lines({"instance_id": "a", "patch": "x", "test_patch": "y"}), "a dataset's row"),
         (lines(ROWS[0], {"model_patch": "x"}), "line 2 has no instance_id"),
         (lines({"id": "a", "model_patch": ["x"]}), "line 1 must be text or null"),
         (lines({"id": "a\0", "model_patch": ""}), "cannot be printed"),
@@ -82,7 +101,7 @@ def test_one_of_several_models_can_be_chosen(read):
         ),
         ("[1]", "entry 1 of the list at line 1 is not an object"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_with_its_line(read, content, cause):
     with pytest.raises(UnreadableFile, match=cause):
