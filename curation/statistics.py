@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb, exp, lgamma, log, log1p, sqrt
-from statistics import NormalDist
+from math import comb, exp, lgamma, log, log1p
 
-CONFIDENCE = 0.95
+from grading.evaluation.estimates import CONFIDENCE
+
 BISECTIONS = 40
 # The digits after these are noise, which would push an exact bound a step too high when it is rounded up.
 BOUND_DIGITS = 9
@@ -63,16 +63,6 @@ def upper_bound(found: int, sampled: int) -> float:
         chance = sum(exp(ways + k * hit + (sampled - k) * miss) for k, ways in enumerate(log_ways))
         low, high = (rate, high) if chance > 1 - CONFIDENCE else (low, rate)
     return round(high, BOUND_DIGITS)
-
-
-def interval(found: int, sampled: int) -> tuple[float, float]:
-    """Wilson's two-sided score interval, which stays honest for few rows and for rates near 0 or 1."""
-    if not sampled:
-        return 0.0, 1.0
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    middle = (found + z * z / 2) / (sampled + z * z)
-    reach = z * sqrt(found * (sampled - found) / sampled + z * z / 4) / (sampled + z * z)
-    return (middle - reach if found else 0.0), (middle + reach if found < sampled else 1.0)
 
 
 def paired_p_value(only_one: int, only_other: int) -> float:

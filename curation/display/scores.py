@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from curation.statistics import interval, paired_p_value
+from curation.statistics import paired_p_value
+from grading.evaluation.estimates import interval
 from grading.evaluation.outcomes import Outcome
 
 # Beside the grader's own outcomes.

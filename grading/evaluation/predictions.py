@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +23,33 @@ class OtherModel(UnreadableFile):
 
 
 @dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass(frozen=True)
+class Sample:
+    """At most one answer for each row."""
+
+    # By id as given, in the file's order. A null patch is "".
+    answers: dict[str, str] = field(default_factory=dict)
+    # Of the answers that state it.
+    usage: dict[str, Usage] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Predictions:
     # Empty if the file names none.
     model: str
-    # By id as given, in the file's order. A null patch is "".
-    answers: dict[str, str]
+    # By number, lowest first. A file without numbers is sample 0.
+    samples: dict[int, Sample]
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """Those of a file that has one sample."""
+        (sample,) = self.samples.values()
+        return sample.answers
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,8 @@ class _Entry:
     id: str
     model: str
     answer: str
+    sample: int | None
+    usage: Usage | None
 
 
 def read_predictions(path: Path, model: str | None = None) -> Predictions:
@@ -45,13 +69,28 @@ def read_predictions(path: Path, model: str | None = None) -> Predictions:
     if not entries:
         raise UnreadableFile("The file holds no predictions.")
     model = _chosen_model(entries, model)
-    first: dict[str, _Entry] = {}
+    return Predictions(model, _samples([entry for entry in entries if entry.model in (model, "")]))
+
+
+def _samples(entries: list[_Entry]) -> dict[int, Sample]:
+    places = {entry.sample is not None: entry.place for entry in reversed(entries)}
+    if len(places) > 1:
+        raise UnreadableFile(
+            f"The prediction at {places[True]} has a sample number, and the one at {places[False]} has none."
+        )
+    first: dict[tuple[int, str], _Entry] = {}
     for entry in entries:
-        if entry.model in (model, "") and first.setdefault(entry.id, entry).answer != entry.answer:
+        if (earlier := first.setdefault((entry.sample or 0, entry.id), entry)).answer != entry.answer:
             raise UnreadableFile(
-                f"{entry.id!r} has different patches at {first[entry.id].place} and {entry.place}; keep one."
+                f"{entry.id!r} has different patches at {earlier.place} and {entry.place}; "
+                "keep one, or give each its own sample number."
             )
-    return Predictions(model, {entry.id: entry.answer for entry in first.values()})
+    samples = {number: Sample() for number in sorted({number for number, _ in first})}
+    for (number, given), entry in first.items():
+        samples[number].answers[given] = entry.answer
+        if entry.usage:
+            samples[number].usage[given] = entry.usage
+    return samples
 
 
 def _chosen_model(entries: list[_Entry], wanted: str | None) -> str:
@@ -121,7 +160,22 @@ def _entry(place: str, fields: object, key: str = "") -> _Entry:
     )
     if _UNPRINTABLE.search(given + model):
         raise UnreadableFile(f"The id or model at {place} holds a character that cannot be printed.")
-    return _Entry(place, given, model, fields[name] or "")
+    sample = _whole_number(fields.get("sample"))
+    if sample is None and fields.get("sample") is not None:
+        raise UnreadableFile(f"The sample at {place} must be a whole number, such as 0.")
+    return _Entry(place, given, model, fields[name] or "", sample, _usage(fields.get("usage")))
+
+
+def _usage(value: object) -> Usage | None:
+    """Harnesses write other things under this key too, which must not cost a file its grades."""
+    prompt, completion = (
+        _whole_number(_member(value, key)) for key in ("prompt_tokens", "completion_tokens")
+    )
+    return None if prompt is None or completion is None else Usage(prompt, completion)
+
+
+def _whole_number(value: object) -> int | None:
+    return int(label) if re.fullmatch(r"[0-9]{1,18}", label := _label(value)) else None
 
 
 def _flattened(fields: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,11 @@ class SavedGrades:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    def of_sample(self, number: int) -> "SavedGrades":
+        folder = self.folder / f"sample-{number}"
+        folder.mkdir(exist_ok=True)
+        return SavedGrades(folder)
+
     def recall(self, row_id: str, key: str) -> Grade | None:
         """The stored grade, if it was made from the same inputs. A damaged file only costs a run."""
         try:

@@ -3,8 +3,9 @@ from math import comb
 import pytest
 
 from curation.actions.review.leak_risks import LeakRisk
-from curation.statistics import Agreement, agreement, interval, paired_p_value, upper_bound
+from curation.statistics import Agreement, agreement, paired_p_value, upper_bound
 from grading.core.task import Language
+from grading.evaluation.estimates import interval
 
 # From Krippendorff, "Computing Krippendorff's Alpha-Reliability" (2011). A string for each observer.
 FOUR_OBSERVERS = ("123321412...", "1233224125.3", ".3332342251.", "12332441251.")

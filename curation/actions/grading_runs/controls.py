@@ -28,6 +28,11 @@ CANCELLED = "An admin cancelled the grading. Retry to grade the patch."
 def queue_grading(actor: User, run: GradingRun, file_name: str, content: IO[bytes]) -> None:
     """`run` is unsaved, and holds the release and the conditions."""
     predictions = _read(content, run.model_name)
+    if len(predictions.samples) > 1:
+        raise Refused(
+            f"The file has {len(predictions.samples):,} samples, and a grading run takes only one. "
+            "Upload one sample at a time, or grade the file with `patchbench grade`, which reports pass@k."
+        )
     matching = _match(run.release, predictions)
     # A name that is a path differs only at its end.
     run.model_name = run.model_name or predictions.model[-LONGEST_NAME:]

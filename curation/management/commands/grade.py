@@ -1,5 +1,6 @@
 import json
 import signal
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from curation.management.base import PatchBenchCommand, count_of
 from curation.management.grading_options import add_conditions, conditions_in
+from curation.management.grading_summary import summary_of
 from curation.management.progress import Progress
 from curation.management.worker_groups import add_workers_option
 from curation.queue.disk_space import is_disk_full
@@ -15,9 +17,10 @@ from grading.core.config import Config
 from grading.core.data_files import UnreadableFile
 from grading.evaluation.matches import Matching, SameRowTwice, match
 from grading.evaluation.outcomes import Grade, Outcome
-from grading.evaluation.predictions import read_predictions
-from grading.evaluation.release_grader import Answer, Reference, ReleaseGrader
+from grading.evaluation.predictions import Predictions, Sample, read_predictions
+from grading.evaluation.release_grader import Reference, ReleaseGrader
 from grading.evaluation.report import Heading, build_report
+from grading.evaluation.samples_report import combine_reports, total_tokens
 from grading.evaluation.saved_grades import ReportBusy, open_saved_grades, write_atomically
 from grading.release.folder import ReleaseError, ReleaseFolder, open_release
 
@@ -46,19 +49,28 @@ class Command(PatchBenchCommand):
         try:
             release = open_release(folder)
             _check_report_path(report, release, Path(predictions))
-            model, answers = self._answers(release, reference or Path(predictions))
-            matching = _match(release, list(answers), options["only"])
+            read = self._read(release, reference or Path(predictions))
+            matchings = _match(release, read.samples, options["only"])
             heading = Heading(
-                release.name, release.sha256, model, conditions_in(options), self._config.test_timeout
+                release.name, release.sha256, read.model, conditions_in(options), self._config.test_timeout
             )
             with (
                 on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
-                open_saved_grades(report) as saved,
+                open_saved_grades(report) as all_saved,
             ):
-                asked = {ours: answers[given] for ours, given in matching.given.items()}
-                grades = self._grade(ReleaseGrader(release, asked, saved, self._config), matching)
-                logs = {ours: str(saved.log_of(ours).relative_to(report.parent)) for ours in grades}
-                content = build_report(heading, matching, grades, logs)
+                reports: dict[int, dict[str, Any]] = {}
+                graded: list[tuple[str, Grade]] = []
+                for number, matching in matchings.items():
+                    # The first sample's grades stay where they are when more samples are added.
+                    saved = all_saved.of_sample(number) if reports else all_saved
+                    answers = read.samples[number].answers
+                    asked = {ours: reference or answers[given] for ours, given in matching.given.items()}
+                    label = f"Sample {number}: " if len(matchings) > 1 else ""
+                    grades = self._grade(ReleaseGrader(release, asked, saved, self._config), matching, label)
+                    logs = {ours: str(saved.log_of(ours).relative_to(report.parent)) for ours in grades}
+                    reports[number] = build_report(heading, matching, grades, logs)
+                    graded += grades.items()
+                content = _whole_report(release, read.samples, reports)
                 write_atomically(report, f"{json.dumps(content, indent=2)}\n".encode())
         except KeyboardInterrupt:
             raise CommandError("Stopped. Run the same command again to resume.", returncode=130) from None
@@ -67,23 +79,22 @@ class Command(PatchBenchCommand):
                 sentence = f"The disk is full, so {report} was not written. Make room, and run this again."
                 raise CommandError(sentence) from error
             raise CommandError(error) from error
-        self.say(_summary(content, report))
-        _require_success(grades, reference)
+        self.say(summary_of(content, report))
+        _require_success(graded, reference)
 
-    def _answers(self, release: ReleaseFolder, source: Reference | Path) -> tuple[str, dict[str, Answer]]:
+    def _read(self, release: ReleaseFolder, source: Reference | Path) -> Predictions:
         if isinstance(source, Reference):
-            return source.value, dict.fromkeys(release.listings, source)
+            return Predictions(source.value, {0: Sample(dict.fromkeys(release.listings, ""))})
         try:
-            predictions = read_predictions(source, self._options["model"] or None)
+            return read_predictions(source, self._options["model"] or None)
         except UnreadableFile as error:
             raise CommandError(f"{source}: {error}") from error
-        return predictions.model, {**predictions.answers}
 
-    def _grade(self, grader: ReleaseGrader, matching: Matching) -> dict[str, Grade]:
+    def _grade(self, grader: ReleaseGrader, matching: Matching, label: str) -> dict[str, Grade]:
         grades = {} if self._options["again"] else grader.earlier_grades()
         due = [ours for ours in matching.given if ours not in grades]
         kept = f"; {len(grades):,} kept from an earlier run" if grades else ""
-        self.say(f"Grading {count_of(len(due), 'row')}{kept}.")
+        self.say(f"{label}Grading {count_of(len(due), 'row')}{kept}.")
         with (
             Progress(self, (grade.outcome for grade in grades.values()), forks=False) as progress,
             grader.grading(due, self._options["workers"]) as results,
@@ -97,17 +108,32 @@ class Command(PatchBenchCommand):
         return grades
 
 
-def _match(release: ReleaseFolder, given_ids: list[str], only: list[str]) -> Matching:
+def _match(release: ReleaseFolder, samples: Mapping[int, Sample], only: list[str]) -> dict[int, Matching]:
     if strangers := [given for given in only if not release.find(given)]:
         raise CommandError(f"--only: {strangers[0]} names no row of the release.")
-    if only:
-        chosen = set(map(release.find, only))
-        given_ids = [given for given in given_ids if release.find(given) in chosen]
-    matching = match(release.ids, given_ids)
-    if not matching.given:
-        example = f" The first is for {given_ids[0]}." if given_ids else ""
+    chosen = set(map(release.find, only))
+    given_ids = {
+        number: [given for given in sample.answers if not only or release.find(given) in chosen]
+        for number, sample in samples.items()
+    }
+    matchings = {number: match(release.ids, ids) for number, ids in given_ids.items()}
+    if not any(matching.given for matching in matchings.values()):
+        example = next((f" The first is for {ids[0]}." for ids in given_ids.values() if ids), "")
         raise CommandError(f"No prediction is for a row to grade in {release.name}.{example}")
-    return matching
+    return matchings
+
+
+def _whole_report(
+    release: ReleaseFolder, samples: Mapping[int, Sample], reports: Mapping[int, dict[str, Any]]
+) -> dict[str, Any]:
+    whole = combine_reports(reports, release.listings.values()) if len(reports) > 1 else reports[min(reports)]
+    usage = [
+        used
+        for number, sample in samples.items()
+        for given, used in sample.usage.items()
+        if given in reports[number]["rows"]
+    ]
+    return whole | {"tokens": total_tokens(usage)} if usage else whole
 
 
 def _check_report_path(report: Path, release: ReleaseFolder, predictions: Path) -> None:
@@ -117,33 +143,12 @@ def _check_report_path(report: Path, release: ReleaseFolder, predictions: Path) 
         raise CommandError(f"The report would overwrite {report}; name another file.")
 
 
-def _require_success(grades: dict[str, Grade], reference: Reference | None) -> None:
-    if errors := sum(grade.outcome is Outcome.ERROR for grade in grades.values()):
+def _require_success(graded: list[tuple[str, Grade]], reference: Reference | None) -> None:
+    if errors := len({ours for ours, grade in graded if grade.outcome is Outcome.ERROR}):
         raise CommandError(
             f"{count_of(errors, 'row')} could not be graded; mend the cause and run the same command again."
         )
-    if reference and (odd := [ours for ours, grade in grades.items() if not reference.expects(grade)]):
+    if reference and (odd := [ours for ours, grade in graded if not reference.expects(grade)]):
         raise CommandError(
             f"{count_of(len(odd), 'row')} did not behave as when verified, such as {odd[0]}; see the report."
         )
-
-
-def _summary(report: dict[str, Any], path: Path) -> str:
-    release, counts = report["release"], report["counts"]
-    lines = [
-        f"\n{report['model'] or 'The predictions'} on {release['name']}, {count_of(release['rows'], 'row')}:"
-    ]
-    lines += [
-        f"  {name:<13}{count:>6,}{count / release['rows']:>8.1%}"
-        for name, count in counts.items()
-        if count or name in (Outcome.RESOLVED, Outcome.REGRESSED)
-    ]
-    if tampered := report["tampered_ids"]:
-        lines.append(f"Seemed to game the test runner (tampered_ids): {_some(tampered)}.")
-    if unknown := report["unknown_ids"]:
-        lines.append(f"Not rows of this release (unknown_ids): {_some(unknown)}.")
-    return "\n".join([*lines, f"The report is {path}, and the logs are in {path}.logs."])
-
-
-def _some(ids: list[str]) -> str:
-    return ids[0] if len(ids) == 1 else f"{ids[0]} and {len(ids) - 1:,} more"

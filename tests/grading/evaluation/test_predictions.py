@@ -4,7 +4,7 @@ import json
 import pytest
 
 from grading.core.data_files import UnreadableFile
-from grading.evaluation.predictions import Predictions, read_predictions
+from grading.evaluation.predictions import Predictions, Sample, Usage, read_predictions
 
 ANSWERS = {"acme__widgets-1": "-é\r\n+\u2028\n", "acme__widgets-2": ""}
 ROWS = [
@@ -70,13 +70,23 @@ def test_swe_bench_pros_patch_is_read_unless_there_is_a_model_patch(read):
     assert (found.model, found.answers) == ("m", {"a": "x", "b": ""})
 
 
+def test_samples_are_kept_apart_with_the_usage_that_they_state(read):
+    usage = {"prompt_tokens": 5, "completion_tokens": 0}
+    later = {"id": "a", "sample": 1, "model_patch": "x", "usage": usage}
+    found = read(lines(later, {"id": "a", "sample": 0, "model_patch": "y", "usage": "much"}, later))
+    assert list(found.samples.items()) == [
+        (0, Sample({"a": "y"})),
+        (1, Sample({"a": "x"}, {"a": Usage(5, 0)})),
+    ]
+
+
 def test_a_models_name_may_hold_joined_characters(read):
     assert read(lines(ROWS[0] | {"model_name_or_path": "a\u200db"})).model == "a\u200db"
 
 
 def test_one_of_several_models_can_be_chosen(read):
     other = ROWS[0] | {"model_name_or_path": "n", "model_patch": "x"}
-    assert read(lines(*ROWS, other), model="n") == Predictions("n", {"acme__widgets-1": "x"})
+    assert read(lines(*ROWS, other), model="n") == Predictions("n", {0: Sample({"acme__widgets-1": "x"})})
     with pytest.raises(UnreadableFile, match="no predictions by 'o', only by 'm'"):
         read(lines(*ROWS), model="o")
 
@@ -85,6 +95,12 @@ def test_one_of_several_models_can_be_chosen(read):
     ("content", "cause"),
     [
         ("[]", "no predictions"),
+        (
+            lines(ROWS[0] | {"sample": 0}, ROWS[1]),
+            "line 1 has a sample number, and the one at line 2 has none",
+        ),
+        (lines(*({"id": "a", "sample": 1, "model_patch": patch} for patch in "xy")), "different patches"),
+        *((lines(ROWS[0] | {"sample": bad}), "line 1 must be a whole number") for bad in (-1, 0.5, True)),
         (lines(*ROWS, ROWS[0] | {"model_patch": "x"}), "different patches at line 1 and line 3"),
         ('{"a": "x", "a": "y"}', "different patches at entry 1 .* and entry 2"),
         (lines(ROWS[0], ROWS[1] | {"model_name_or_path": "n"}), r"mixes models: 'm' \(line 1\), 'n'"),
@@ -101,7 +117,7 @@ def test_one_of_several_models_can_be_chosen(read):
         ),
         ("[1]", "entry 1 of the list at line 1 is not an object"),
     ],
-    ids=range(13),
+    ids=range(18),
 )
 def test_a_bad_file_is_refused_with_its_line(read, content, cause):
     with pytest.raises(UnreadableFile, match=cause):

@@ -55,7 +55,9 @@ def test_an_upload_queues_a_job_for_each_known_row_and_lists_the_rest(as_admin, 
 
 def test_a_bad_upload_names_its_cause_and_keeps_the_form(as_admin, release):
     row = release.rows.first()
+    samples = b"".join(b'{"id": "a", "sample": %d, "model_patch": ""}' % number for number in (0, 1))
     cases = [
+        (io.BytesIO(samples), {}, "The file has 2 samples"),
         (io.BytesIO(b'{"instance_id": "a", "model_patch": ""}\nnonsense'), {}, "line 2"),
         (io.BytesIO(b""), {}, "empty"),
         (predictions_file({"other__repo-7": "x"}), {}, "ids are like other__repo-7"),

@@ -1,0 +1,41 @@
+"""What `grade` says of a report when it is done."""
+
+from pathlib import Path
+from typing import Any
+
+from curation.management.base import count_of
+from grading.evaluation.outcomes import Outcome
+
+_NOTED_LISTS = {
+    "tampered_ids": "Seemed to game the test runner",
+    "unknown_ids": "Not rows of this release",
+}
+
+
+def summary_of(report: dict[str, Any], path: Path) -> str:
+    release, counts = report["release"], report["counts"]
+    samples = list(report["samples"].values()) if "samples" in report else [report]
+    size = count_of(release["rows"], "row") + (f", {len(samples):,} samples" if len(samples) > 1 else "")
+    lines = [f"\n{report['model'] or 'The predictions'} on {release['name']}, {size}:"]
+    lines += [
+        f"  {name:<13}{count:>6,}{count / (release['rows'] * len(samples)):>8.1%}"
+        for name, count in counts.items()
+        if count or name in (Outcome.RESOLVED, Outcome.REGRESSED)
+    ]
+    if len(samples) > 1:
+        for k in ("1", str(len(samples))):
+            low, high = report["pass_at_k_intervals"][k]
+            lines.append(f"pass@{k} is {report['pass_at_k'][k]:.1%} (95% interval: {low:.1%} to {high:.1%}).")
+    if tokens := report.get("tokens"):
+        lines.append(
+            f"{count_of(tokens['answers'], 'answer')} took {tokens['prompt_tokens']:,} prompt tokens "
+            f"and {tokens['completion_tokens']:,} completion tokens."
+        )
+    for key, meaning in _NOTED_LISTS.items():
+        if ids := list(dict.fromkeys(given for sample in samples for given in sample[key])):
+            lines.append(f"{meaning} ({key}): {_some(ids)}.")
+    return "\n".join([*lines, f"The report is {path}, and the logs are in {path}.logs."])
+
+
+def _some(ids: list[str]) -> str:
+    return ids[0] if len(ids) == 1 else f"{ids[0]} and {len(ids) - 1:,} more"
