@@ -8,15 +8,18 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from grading.core import limits
 from grading.core.results import Environment, Wider
 from grading.core.task import Language, SourceFile
-from grading.release.row import ReleasedRow, RowIds, ShownFile
+from grading.release.row import PublicRow, ReleasedRow, RowIds, ShownFile
 
 # Raise it when a reader of the previous version would misread a release.
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-ROW_FILES = ("tasks.jsonl", "gold.jsonl", "provenance.jsonl")
+TASKS = "tasks.jsonl"
+ROW_FILES = (TASKS, "gold.jsonl", "provenance.jsonl")
 
 Line = Mapping[str, Any]
 
@@ -73,6 +76,35 @@ class ReleaseFolder:
     @cached_property
     def ids(self) -> RowIds:
         return RowIds({listing.id: listing.upstream_id for listing in self.listings.values()})
+
+
+@dataclass(frozen=True)
+class PublicRelease:
+    folder: Path
+    name: str
+    tasks_sha256: str
+    # By our id, in the release's order.
+    places: dict[str, _Place]
+
+    def row(self, row_id: str) -> PublicRow:
+        try:
+            return msgspec.convert(_line_at(self.folder / TASKS, self.places[row_id]), PublicRow)
+        except ValueError as error:
+            raise ReleaseError(
+                f"{row_id} in {self.folder} lacks a field or has a bad one: {error}."
+            ) from error
+
+
+def open_public_release(folder: Path) -> PublicRelease:
+    """Like `open_release`, but it needs and reads no private file."""
+    try:
+        manifest, _ = _read_manifest(folder)
+        checksum = manifest["sha256"].get(TASKS)
+        places = {row_id: place for row_id, (place, _) in _index(folder / TASKS, checksum).items()}
+    except OSError as error:
+        raise ReleaseError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
+    name = str(manifest.get("name") or folder.resolve().name)
+    return PublicRelease(folder.resolve(), name, checksum, places)
 
 
 def open_release(folder: Path) -> ReleaseFolder:

@@ -20,6 +20,20 @@ class ShownFile:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PublicRow:
+    """What a prompt is made from. It comes from tasks.jsonl alone."""
+
+    id: str
+    language: Language
+    source: str
+    repo: str
+    base_commit: str
+    issue_text: str
+    context_files: tuple[SourceFile, ...]
+    test_files: tuple[SourceFile, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReleasedRow:
     # tasks.jsonl
     id: str

@@ -1,0 +1,130 @@
+import signal
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.management.base import CommandError, CommandParser
+
+from curation.management.base import PatchBenchCommand, argument, count_of, whole_number
+from curation.management.progress import Progress
+from curation.management.prompt_options import add_prompt_arguments, chosen_ids, prompt_options_in
+from curation.predicting.asking import Question, Result, ask_all, questions_for
+from curation.predicting.endpoint import Endpoint
+from curation.predicting.output import Output, open_output, run_fields
+from curation.predicting.prompter import Prompter
+from curation.predicting.replies import Reply, ServerUnusable
+from curation.predicting.settings import Settings
+from curation.workers.children import on_signals
+from grading.core.config import Config
+from grading.release.folder import ReleaseError, open_public_release
+
+OUR_FIELDS = ("model", "messages", "n", "stream")
+AGAIN = "Run the same command again to resume."
+
+
+class Command(PatchBenchCommand):
+    help = "Ask the model at PATCHBENCH_MODEL_URL to fix each exported row. Run it again to resume."
+    example = "patchbench predict releases/v1 --model my-model --output predictions.jsonl"
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--model", type=argument(_name), required=True, metavar="NAME", help="as the server knows it")
+        add("--output", type=Path, required=True, metavar="FILE", help="the predictions, for `grade`")
+        add("--samples", type=whole_number(1, 1000), default=1, metavar="N", help="answers for each row")
+        add_prompt_arguments(parser)
+        add(
+            "--set",
+            type=argument(_parameter),
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="a field of the request, such as temperature=0 or max_tokens=4096; may be repeated",
+        )
+        for flag, low, high, default, meaning in (
+            ("--workers", 1, 256, 4, "requests at once"),
+            ("--timeout", 1, 86_400, 600, "seconds to wait for a silent server"),
+            ("--retries", 0, 100, 5, "further tries of a request that may yet succeed"),
+        ):
+            told = f"{meaning} (default {default})"
+            add(flag, type=whole_number(low, high), default=default, metavar="N", help=told)
+
+    def handle(self, *, folder: Path, output: Path, **options: Any) -> None:
+        # It is slow to import, and the list of commands imports every one of them.
+        from curation.predicting.client import ModelClient
+
+        endpoint = Endpoint.from_environment()
+        settings = Settings(
+            options["model"], prompt_options_in(options), options["samples"], dict(options["set"])
+        )
+        try:
+            release = open_public_release(folder)
+            prompter = Prompter(release, settings.prompt, Config.from_environment())
+            wanted = questions_for(chosen_ids(release, options["only"]), settings.samples)
+            with (
+                on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
+                open_output(output, run_fields(release, settings)) as saved,
+                ModelClient(endpoint, timeout=options["timeout"], retries=options["retries"]) as client,
+            ):
+                due = [question for question in wanted if question not in saved.answered]
+                kept = f"; {len(wanted) - len(due):,} kept from an earlier run" if due != wanted else ""
+                self.say(f"Asking {settings.model} for {count_of(len(due), 'answer')}{kept}.")
+                results = ask_all(due, prompter.messages, client, settings, options["workers"])
+                stop = self._store(results, len(due), saved, settings)
+        except KeyboardInterrupt:
+            raise CommandError(f"Stopped. {AGAIN}", returncode=130) from None
+        except ReleaseError as error:
+            raise CommandError(error) from error
+        except OSError as error:
+            raise CommandError(f"Cannot write {error.filename or output}: {error.strerror}.") from error
+        self.say(f"{output} holds {count_of(len(saved.answered), 'answer')}.")
+        if missing := len(set(due) - saved.answered):
+            raise CommandError(" ".join(filter(None, [stop, f"{missing:,} still to get.", AGAIN])))
+
+    def _store(
+        self, results: Iterable[tuple[Question, Result]], count: int, saved: Output, settings: Settings
+    ) -> str:
+        """Gives the reason for which the asking stopped early, if it did."""
+        stop = ""
+        with Progress(self, forks=False) as progress:
+            progress.expect(count)
+            for question, result in results:
+                if isinstance(result, Reply):
+                    saved.add(question, result)
+                elif isinstance(result, ServerUnusable):
+                    stop = str(result)
+                sample = f" sample {question.sample}" if settings.samples > 1 else ""
+                outcome, detail = _described(result)
+                progress.report(f"{question.row_id}{sample} {outcome}{detail}", outcome)
+            if progress.tally:
+                progress.report(f"This run: {progress.tally}.")
+        return stop
+
+
+def _described(result: Result) -> tuple[str, str]:
+    if not isinstance(result, Reply):
+        return "failed", f": {result}"
+    usage = result.usage
+    tokens = f" ({usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out)" if usage else ""
+    return "out of tokens" if result.finish_reason == "length" else "answered", tokens
+
+
+def _name(text: str) -> str:
+    if not (text.strip() and text.isprintable()):
+        raise ValueError("give the model's name as the server knows it")
+    return text.strip()
+
+
+def _parameter(text: str) -> tuple[str, object]:
+    name, _, value = text.partition("=")
+    if not (name.isidentifier() and value and value.isprintable()):
+        raise ValueError(f"give a name and a value, such as temperature=0, not {text!r}")
+    if name in OUR_FIELDS:
+        raise ValueError(f"{name} is not yours to set; see --model and --samples")
+    try:
+        return name, msgspec.json.decode(value)
+    except ValueError:
+        if value[0] in '[{"':
+            raise ValueError(f"the value of {name} is not valid JSON") from None
+        return name, value

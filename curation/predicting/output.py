@@ -1,0 +1,103 @@
+"""The predictions file. It gains a line with each answer, and is all that a stopped run resumes from."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from curation.errors import Refused
+from curation.predicting import prompt
+from curation.predicting.asking import Question
+from curation.predicting.replies import Reply
+from curation.predicting.settings import Settings
+from grading.release.folder import PublicRelease
+
+FORMAT_VERSION = 1
+_LINE_START = b'{"format_version": '
+
+
+def run_fields(release: PublicRelease, settings: Settings) -> dict[str, Any]:
+    """What every line of one run has in common."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "model_name_or_path": settings.model,
+        "prompt_version": prompt.VERSION,
+        "tasks_sha256": release.tasks_sha256,
+        "settings": settings.recorded,
+    }
+
+
+def prediction_line(run: dict[str, Any], question: Question, reply: Reply) -> dict[str, Any]:
+    return {
+        **run,
+        "instance_id": question.row_id,
+        **({"sample": question.sample} if run["settings"]["samples"] > 1 else {}),
+        "finish_reason": reply.finish_reason,
+        **({"usage": asdict(reply.usage)} if reply.usage else {}),
+        "model_patch": reply.text,
+    }
+
+
+class Output:
+    def __init__(self, file: BinaryIO, path: Path, run: dict[str, Any]) -> None:
+        self._file, self._path, self._run = file, path, run
+        self.answered: set[Question] = set()
+        self._resume()
+
+    def add(self, question: Question, reply: Reply) -> None:
+        self._file.write(f"{json.dumps(prediction_line(self._run, question, reply))}\n".encode())
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        self.answered.add(question)
+
+    def _resume(self) -> None:
+        self._file.seek(0)
+        line = b"\n"
+        for number, line in enumerate(self._file, 1):
+            try:
+                if line.strip():
+                    self._recall(json.loads(line))
+            except (ValueError, KeyError, TypeError, RecursionError):
+                if line.endswith(b"\n") or not _LINE_START.startswith(line[: len(_LINE_START)]):
+                    raise Refused(
+                        f"Line {number} of {self._path} was not written by `predict`; name another file."
+                    ) from None
+                # A kill or a full disk cut the last line short.
+                self._file.truncate(self._file.tell() - len(line))
+                return
+        if not line.endswith(b"\n"):
+            self._file.write(b"\n")
+
+    def _recall(self, line: dict[str, Any]) -> None:
+        theirs, ours = _flat({key: line[key] for key in self._run}), _flat(self._run)
+        if line["tasks_sha256"] != self._run["tasks_sha256"]:
+            raise Refused(f"{self._path} holds answers for another release; name another file.")
+        for key in ours | theirs:
+            if theirs.get(key) != ours.get(key):
+                raise Refused(
+                    f"{self._path} was made with {key} {json.dumps(theirs.get(key))}, not "
+                    f"{json.dumps(ours.get(key))}. Resume with the same settings, or name another file."
+                )
+        self.answered.add(Question(line["instance_id"], line.get("sample", 1)))
+
+
+def _flat(run: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in run.items() if key != "settings"} | dict(run["settings"])
+
+
+@contextmanager
+def open_output(path: Path, run: dict[str, Any]) -> Iterator[Output]:
+    """One run at a time. Raises Refused, and changes nothing, if the file holds anything but this run."""
+    if path.exists() and not path.is_file():
+        raise Refused(f"{path} is not a plain file; name one, such as predictions.jsonl.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refused(f"Another run is writing {path}; wait for it, or name another file.") from None
+        yield Output(file, path, run)

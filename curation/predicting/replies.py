@@ -1,0 +1,65 @@
+"""What comes of asking a model."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+# Gateways report a generation that broke off as a success with one of these reasons.
+_BROKEN_OFF = ("error", "abort")
+
+
+class RequestFailed(Exception):
+    """The model gave no answer. The message never holds the key."""
+
+
+class ServerUnusable(RequestFailed):
+    """Any other request would fail in the same way."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str | None
+    usage: Usage | None
+
+
+@dataclass(frozen=True)
+class _Message:
+    content: str | None = None
+
+
+@dataclass(frozen=True)
+class _Choice:
+    message: _Message
+    finish_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class _Completion:
+    choices: list[_Choice]
+    usage: object = None
+
+
+def read_reply(body: bytes) -> Reply | None:
+    """None unless the body is a chat completion that the model came to the end of, or of its tokens."""
+    try:
+        completion = msgspec.json.decode(body, type=_Completion)
+        choice = completion.choices[0]
+    except (ValueError, IndexError, RecursionError):
+        return None
+    if choice.finish_reason in _BROKEN_OFF or not (choice.message.content or choice.finish_reason):
+        return None
+    return Reply(choice.message.content or "", choice.finish_reason, _usage(completion.usage))
+
+
+def _usage(given: object) -> Usage | None:
+    try:
+        return msgspec.convert(given, Usage)
+    except ValueError:
+        return None
