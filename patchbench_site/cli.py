@@ -70,6 +70,10 @@ def _run(arguments: list[str]) -> None:
         os.environ["PATCHBENCH_HOME"] = str(Config.from_environment().home / "demo")
         os.environ.pop("DATABASE_URL", None)
         os.environ.pop("REDIS_URL", None)
+    if arguments[:1] == ["exec"]:
+        # An agent calls it at every step, and loading the apps would take longer than all the rest.
+        load_command_class("curation", "exec").run_from_argv(["patchbench", *arguments])
+        return
     _set_up_django()
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())

@@ -7,7 +7,7 @@ from grading.core.errors import Blocked, Reason
 from grading.core.log import Phase
 from grading.core.results import Run, Status
 from grading.languages.command.targets import row_targets
-from grading.languages.interface import InstallFailed, PatchedTask, RunOptions, WorkArea
+from grading.languages.interface import Ecosystem, InstallFailed, PatchedTask, RunOptions, WorkArea
 from grading.languages.registry import ecosystem_for
 from grading.release.row import ReleasedRow
 from grading.runs.repeats import build_testbed
@@ -16,18 +16,23 @@ from grading.workspace.git.tree import Tree
 from grading.workspace.sandbox.services import ServiceFailed
 
 
+def checked_ecosystem(row: ReleasedRow) -> Ecosystem:
+    ecosystem = ecosystem_for(row.language)
+    try:
+        ecosystem.check(row.environment.recipe)
+    except ValueError as error:
+        raise Blocked(
+            Reason.INSTALL_FAILED, f"This version of PatchBench cannot read the row's recipe: {error}"
+        ) from error
+    return ecosystem
+
+
 class ReleasedTestbed:
     """No answer has a part in building it, so it is safe to share."""
 
     def __init__(self, row: ReleasedRow, patched: PatchedTask, area: WorkArea) -> None:
         """`patched` comes from `released_states`."""
-        ecosystem = ecosystem_for(row.language)
-        try:
-            ecosystem.check(row.environment.recipe)
-        except ValueError as error:
-            raise Blocked(
-                Reason.INSTALL_FAILED, f"This version of PatchBench cannot read the row's recipe: {error}"
-            ) from error
+        ecosystem = checked_ecosystem(row)
         self._targets, self._wider = row_targets(ecosystem, patched), row.wider
         self._testbed = build_testbed(ecosystem, row.environment, (patched.buggy, patched.fixed), area)
 

@@ -63,9 +63,9 @@ class Compiled:
             name = f"{self._recipe.tool}-{_digest(trees[-1].repo)[:16]}"
             self._shared = hold(self._area.config, self._area.config.cache.resolve() / "compiled" / name)
 
-    def borrow(self, shell: Shell, tree: Tree) -> Shell:
-        """For a command that is not ours. Nothing that it compiles is kept."""
-        return self._loan(shell, tree, "", lends=tree.id in self._states).shell
+    def borrow(self, shell: Shell, tree: Tree, *, trusted: bool = True) -> Shell:
+        """For a command that is not ours. Nothing that it compiles is kept, and the entries hold the fix."""
+        return self._loan(shell, tree, "", lends=trusted and tree.id in self._states).shell
 
     @contextmanager
     def in_setup(self, shell: Shell, tree: Tree, kept: Path) -> Iterator[Shell]:

@@ -69,7 +69,8 @@ class JavaTestbed:
         store, kept = self._downloads.store, self._downloads.kept
         check_out(self._installer, self._tool, tree, store)
         shell, program = self._tool.offline(tree, store, kept)
-        return with_launcher(self._installer, tree, self._compiled.borrow(shell, tree), program)
+        shell = self._compiled.borrow(shell, tree, trusted=not options.untrusted)
+        return with_launcher(self._installer, tree, shell, program)
 
     def _run_once(
         self, tree: Tree, targets: Sequence[str], phase: Phase, options: RunOptions

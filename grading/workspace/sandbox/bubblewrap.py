@@ -54,6 +54,10 @@ def bubblewrap_prefix(
     return [*argv, "--remount-ro", "/", "--chdir", str(cwd), "--"]
 
 
+def is_always_shown(real_path: Path) -> bool:
+    return any(map(real_path.is_relative_to, _system(os.getpid()).values()))
+
+
 @lru_cache(maxsize=1)
 def _system(_process: int) -> dict[Path, Path]:
     """What every command may read, each with its real path. Each job is a process, and so looks anew."""
