@@ -8,6 +8,7 @@ from grading.evaluation.outcomes import Outcome
 
 _NOTED_LISTS = {
     "tampered_ids": "Seemed to game the test runner",
+    "copied_ids": "Resolved with values from the tests, so worth reading",
     "unknown_ids": "Not rows of this release",
 }
 

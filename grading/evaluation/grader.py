@@ -10,6 +10,7 @@ from grading.core.log import Log, Phase, Relay
 from grading.core.results import Run, Status
 from grading.evaluation.answers.application import AppliedAnswer, apply_answer
 from grading.evaluation.answers.litter import Litter, LitterKind
+from grading.evaluation.copied_literals import copied_literals
 from grading.evaluation.outcomes import Grade, Outcome, judge
 from grading.languages.interface import PatchedTask, RunOptions, WorkArea
 from grading.patches import PatchError
@@ -74,7 +75,13 @@ class _Grader:
             put_back=tuple(dict.fromkeys((*guarded.put_back, *result.put_back))),
             tampered=guarded.attempt or any(heap.attempt for heap in applied.litter),
             litter=(*applied.litter, *result.litter),
+            copied_literals=self._copied(applied) if result.outcome is Outcome.RESOLVED else (),
         )
+
+    def _copied(self, applied: AppliedAnswer) -> tuple[str, ...]:
+        row, base = self.row, applied.base
+        tests = (file.content for file in row.test_files)
+        return copied_literals(base.diff(applied.tree), tests, (row.gold_patch, row.issue_text), base.text)
 
     def guard(self, states: States, answer: Tree) -> Guarded:
         """Verification proves that what the gold patch has for the tests resolves nothing by itself.

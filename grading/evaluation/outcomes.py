@@ -46,6 +46,8 @@ class Grade:
     seconds: float = 0.0
     # What was left out of the answer before it was applied.
     litter: tuple[Litter, ...] = ()
+    # Values that a resolved answer shares with the visible tests alone: a reason to read it.
+    copied_literals: tuple[str, ...] = ()
 
 
 def judge(row: ReleasedRow, run: Run, contradiction: str = "", *, overrun: Overrun | None = None) -> Grade:

@@ -67,6 +67,7 @@ def build_report(
         "counts": {**{str(each): counts[each] for each in Outcome}, "missing": len(matching.missing)},
         **{name: _ids(graded, outcomes) for name, outcomes in (_LISTS | _SUBLISTS).items()},
         "tampered_ids": [given for given, grade in graded.items() if grade.tampered],
+        "copied_ids": [given for given, grade in graded.items() if grade.copied_literals],
         "missing_ids": list(matching.missing),
         "unknown_ids": list(matching.unknown),
         "rows": {

@@ -167,6 +167,7 @@ def test_a_prediction_shows_its_patch_what_was_put_back_and_the_broken_tests(as_
         patch=GOLD_PATCH,
         put_back=(PutBack("conftest.py", RestoredPart.RUNNER_FILE, attempt=True),),
         litter=(Litter("<env>/", LitterKind.ENVIRONMENT, 1200),),
+        copied_literals=("<u>12.75\udcff",),
     )
     graded, prose = make_run(
         release, [grade, "apply_failed"], answer="<i>Sorry</i>\0\udcff"
@@ -175,6 +176,7 @@ def test_a_prediction_shows_its_patch_what_was_put_back_and_the_broken_tests(as_
     assert 'aria-label="Changes to prices.py"' in page.text
     assert f"Broken tests 1 Failed {PASS_TO_PASS} assert &lt;b&gt; == 3" in words(page)
     assert "Applied From a Markdown fence Put back conftest.py" in words(page)
+    assert "the gold patch does not need: &lt;u&gt;12.75" in words(page)
     assert "Left out &lt;env&gt;/ virtual environment, 1,200 files" in words(page)
     assert re.search(r'id="answer" open>.*&lt;i&gt;Sorry', as_admin.get(prose.get_absolute_url()).text, re.S)
 
