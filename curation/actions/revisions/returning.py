@@ -17,12 +17,13 @@ def unanswered_rejection(row: Row, revision: Revision) -> Revision | None:
     """The revision with a rejection that was hidden from the editor, and that the edit cannot have met."""
     if not drawn_for_second(row):
         return None
+    shown = row.events.filter(kind=Event.Kind.REVEALED, actor__is_superuser=True)
+    informed_admins = set(shown.values_list("actor", flat=True))
     for rejection in row.decisions.reviews().filter(choice=Choice.REJECT).select_related("revision"):
         rejected = rejection.revision
-        editors = [each.author for each in row.revisions.filter(number__gt=rejected.number)]
-        hidden = rejected.decisions.standing().count() == 1 and not any(
-            each and (each.is_superuser or each == rejection.user) for each in (*editors, revision.author)
-        )
+        editors = {each.author_id for each in (*row.revisions.filter(number__gt=rejected.number), revision)}
+        informed = {rejection.user_id, *informed_admins}
+        hidden = rejected.decisions.standing().count() == 1 and editors.isdisjoint(informed)
         if hidden and _concern(rejection, rejected) == _concern(rejection, revision):
             return rejected
     return None

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
 
+from curation.actions.review.queue import waiting_for
 from curation.actions.revisions.creation import open_revision
+from curation.actions.row_states import VERIFIED
 from curation.errors import Refused
-from curation.models import State
-from curation.views.access import actor, listed_rows
+from curation.views.access import actor, find_row
 
 RowView = Callable[[HttpRequest, str], HttpResponse]
 
@@ -18,10 +18,11 @@ def warning_before_reopening(view: RowView) -> RowView:
     @wraps(view)
     def asking(request: HttpRequest, row_id: str) -> HttpResponse:
         if "reopen" not in request.POST:
-            # A blind second reviewer is shown a row that waits, and a warning would give its decision away.
-            state = vars(get_object_or_404(listed_rows(request), pk=row_id))["shown_state"]
-            if state in (State.APPROVED, State.REJECTED) and _may_edit(request, row_id):
-                return JsonResponse({"error": _warning(row_id, state), "reopens": True}, status=409)
+            row = find_row(request, row_id)
+            # A decided row may wait for this person's blind review, and a warning would give it away.
+            is_decided = row.state in VERIFIED and not waiting_for(actor(request)).contains(row)
+            if is_decided and _may_edit(request, row_id):
+                return JsonResponse({"error": _warning(row_id, row.state), "reopens": True}, status=409)
         return view(request, row_id)
 
     return asking

@@ -166,3 +166,20 @@ def test_a_blind_edit_sets_aside_only_a_rejection_that_it_may_meet(
     review_row(annotator, row.pk, Choice.ACCEPT, revision_seen=len(steps) + 1)
     row.refresh_from_db()
     assert (row.disputed, row.state) == (disputed, State.REJECTED if disputed else State.APPROVED)
+
+
+@pytest.mark.parametrize(
+    ("query", "asked", "state"), [("", False, State.REJECTED), ("?rule", True, State.REVIEW)]
+)
+def test_an_admin_is_as_blind_as_anyone_until_shown_the_first_review(
+    colleague, as_admin, query, asked, state
+):
+    Policy.objects.update(second_percent=100)
+    row = make_row()
+    review_row(colleague, row.pk, Choice.REJECT, revision_seen=1, cause=Cause.NOT_A_BUG)
+    as_admin.get(row.get_absolute_url() + query)
+    address, fields = f"/rows/{row.id}/issue/", {"revision": 1, "spans": "0-3"}
+    assert ("reopens" in as_admin.post(address, fields).json()) == asked
+    as_admin.post(address, fields | {"reopen": "on"})
+    row.refresh_from_db()
+    assert (row.revision_number, row.state) == (2, state)
