@@ -61,8 +61,7 @@ class Revision(models.Model):
     def contents(self, measurement: Measurement) -> tuple[object, ...]:
         """What a model sees. Why a file is in the context is no part of that."""
         context = self.shown_context(measurement)
-        files = {file.path: file.content for file in context.files} if context else {}
-        return self.issue_text, self.redacted_tests, files
+        return self.issue_text, self.redacted_tests, context.texts if context else {}
 
     def shown_context(self, measurement: Measurement) -> Context | None:
         return measurement.context and (self.context or measurement.context)

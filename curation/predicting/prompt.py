@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+from curation.issue_drafts.markdown import fenced
 from grading.core.task import SourceFile
 from grading.patches.gaps import gap_marker
 from grading.release.row import PublicRow
@@ -62,6 +63,4 @@ def _file(file: SourceFile) -> str:
 
 
 def _fenced(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("``+", text)), default=2))
-    ending = "" if text.endswith("\n") else "\n"
-    return f"{fence}\n{text}{ending}{fence}"
+    return fenced(text.removesuffix("\n"))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import msgspec
 
+from grading.evaluation.predictions import Usage
+
 # Gateways report a generation that broke off as a success with one of these reasons.
 _BROKEN_OFF = ("error", "abort")
 
@@ -14,12 +16,6 @@ class RequestFailed(Exception):
 
 class ServerUnusable(RequestFailed):
     """Any other request would fail in the same way."""
-
-
-@dataclass(frozen=True)
-class Usage:
-    prompt_tokens: int
-    completion_tokens: int
 
 
 @dataclass(frozen=True)

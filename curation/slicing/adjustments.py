@@ -24,6 +24,10 @@ def lines_used(files: Sequence[ContextFile]) -> int:
     return sum(len(split_lines(file.content)) for file in files)
 
 
+def lines_free(used: int) -> int:
+    return max(MOST_LINES - used, 0)
+
+
 def whole_units(source: CodeFile, span: Span | None) -> Span:
     """What a change is about. Without a span, that is all of the file."""
     span = span or Span(1, len(source.lines))
@@ -75,7 +79,7 @@ def check_window(before: Context, after: Context, measured: Context, name: str) 
     """A context that was measured short may always go back to that length."""
     used, wanted = lines_used(before.files), lines_used(after.files)
     if wanted > max(used, MOST_LINES):
-        free = max(MOST_LINES - used, 0)
+        free = lines_free(used)
         advice = "Add only a part of it" if wanted - used > MOST_LINES // 2 else "Drop something first"
         raise WindowFull(
             f"There is no room for {name}. Lines needed: {wanted - used:,}. "

@@ -36,5 +36,10 @@ class Context:
     # The repository could not fill the window's lower bound.
     short: bool = False
 
+    @property
+    def texts(self) -> dict[str, str]:
+        """All that a model sees of it, by path."""
+        return {file.path: file.content for file in self.files}
+
     def file(self, path: str) -> ContextFile | None:
         return next((file for file in self.files if file.path == path), None)

@@ -107,6 +107,14 @@ def open_public_release(folder: Path) -> PublicRelease:
     return PublicRelease(folder.resolve(), name, checksum, places)
 
 
+def open_for_row(folder: Path, given: str) -> tuple[ReleaseFolder, str]:
+    """With our id for the row that `given` names."""
+    release = open_release(folder)
+    if not (row_id := release.find(given)):
+        raise ReleaseError(f"{given} names no single row of {folder}; the ids are in tasks.jsonl.")
+    return release, row_id
+
+
 def open_release(folder: Path) -> ReleaseFolder:
     """Raises ReleaseError unless the folder is a whole, unchanged release in a format that we know."""
     try:

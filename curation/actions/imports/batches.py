@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from curation.actions.history import record
 from curation.errors import Refused
-from curation.models import Batch, Decision, Event, Revision, Route, Row, State, UnsentNote
+from curation.models import Batch, Decision, Event, Route, Row, State, UnsentNote
 from curation.queue.wakeups import wake_workers_after_commit
 
 # Rows to a transaction: few enough that reviewers never wait long for the database.
@@ -69,8 +69,7 @@ def removable(batch: Batch) -> QuerySet[Row]:
         Q(state__in=(State.APPROVED, State.REJECTED))
         # Approved once, and so perhaps released.
         | Q(route__in=(Route.UNREAD, Route.RECALLED, Route.CHANGED))
-        # An edit that was taken back is still someone's work.
-        | Exists(Revision.objects.filter(row=OuterRef("pk"), number__gt=1))
+        | Q(revision_number__gt=1)
         | Q(claimed_until__gt=timezone.now())
         | Exists(Decision.objects.filter(row=OuterRef("pk")))
         | Exists(UnsentNote.objects.holding_work().filter(row=OuterRef("pk")))

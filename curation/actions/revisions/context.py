@@ -58,10 +58,6 @@ def _store(row: Row, revision: Revision, after: Context, name: str, done: str) -
     before = context_of(row, revision)
     measured = row.measurement.context or before
     check_window(before, after, measured, name)
-    revision.context = None if _texts(after) == _texts(measured) else after
+    revision.context = None if after.texts == measured.texts else after
     lines = abs(lines_used(after.files) - lines_used(before.files))
     return revise(row, revision, f"{done} ({lines:,} line{'s' * (lines != 1)}).")
-
-
-def _texts(context: Context) -> dict[str, str]:
-    return {file.path: file.content for file in context.files}

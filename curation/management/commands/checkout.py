@@ -12,7 +12,7 @@ from grading.core.errors import RowError
 from grading.core.log import Log
 from grading.evaluation.checkout import check_out
 from grading.patches import PatchError
-from grading.release.folder import ReleaseError, open_release
+from grading.release.folder import ReleaseError, open_for_row
 from grading.workspace.disk.free_space import room_in
 
 
@@ -28,9 +28,7 @@ class Command(PatchBenchCommand):
 
     def handle(self, *, folder: Path, given: str, dest: Path, **_: Any) -> None:
         try:
-            release = open_release(folder)
-            if not (row_id := release.find(given)):
-                raise CommandError(f"{given} names no single row of {folder}; the ids are in tasks.jsonl.")
+            release, row_id = open_for_row(folder, given)
             row = release.row(row_id)
             lack = check_out(row, dest, Config.from_environment(), Log())
         except (ReleaseError, RowError, PatchError, OSError) as error:

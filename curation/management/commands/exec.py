@@ -11,7 +11,7 @@ from grading.core.errors import RowError
 from grading.core.log import Log, LogStep
 from grading.evaluation.execution.workbench import UnfitFolder, Workbench
 from grading.patches import PatchError
-from grading.release.folder import ReleaseError, open_release
+from grading.release.folder import ReleaseError, open_for_row
 
 # As `timeout` has them, so that neither passes for failing tests.
 STOPPED, NOT_RUN = 124, 125
@@ -36,9 +36,7 @@ class Command(PatchBenchCommand):
     def handle(self, *, folder: Path, given: str, words: list[str], **options: Any) -> None:
         log = _SetupLog(self.say)
         try:
-            release = open_release(folder)
-            if not (row_id := release.find(given)):
-                raise ReleaseError(f"{given} names no single row of {folder}; the ids are in tasks.jsonl.")
+            release, row_id = open_for_row(folder, given)
             workbench = Workbench(release, row_id, options["dir"], Config.from_environment(), log)
             step = workbench.run(words, options["timeout"])
         except (ReleaseError, RowError, PatchError, UnfitFolder, OSError) as error:

@@ -12,10 +12,9 @@ from curation.display.offers import offer, preview, room_makers
 from curation.errors import Refused
 from curation.forms.context import ContextForm, SpanForm
 from curation.models import Revision, Row
-from curation.slicing.adjustments import WindowFull, lines_used, whole_units
+from curation.slicing.adjustments import WindowFull, lines_free, lines_used, whole_units
 from curation.slicing.catalogue import CodeIndex, search
 from curation.slicing.context import Context
-from curation.slicing.shown_units import MOST_LINES
 from curation.views.access import actor, find_row
 from curation.views.pages import show
 from curation.views.review.drafts import owner_only
@@ -69,7 +68,7 @@ def preview_code(request: HttpRequest, context: Context, contents: CodeIndex) ->
         raise Refused("The address must name a file, and may name a first line and a last one.")
     source = stored_source(contents, form.cleaned_data["path"])
     shown = preview(context, contents, source, whole_units(source, form.span))
-    return {"preview": shown, "free_lines": max(MOST_LINES - lines_used(context.files), 0)}
+    return {"preview": shown, "free_lines": lines_free(lines_used(context.files))}
 
 
 @require_safe

@@ -14,7 +14,7 @@ from curation.display.results import ResultGroup, result_groups
 from curation.display.sheets import SHEET_LINES, Sheet, first_sheets
 from curation.models import Addition, Measurement, Revision, Row
 from curation.screening.findings import Verdict
-from curation.slicing.adjustments import lines_used
+from curation.slicing.adjustments import lines_free, lines_used
 from curation.slicing.context import Context
 from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES
 from grading.core.limits import ISSUE
@@ -105,7 +105,7 @@ class RowDetails:
 
     @property
     def free_lines(self) -> int:
-        return max(MOST_LINES - self.context_lines, 0)
+        return lines_free(self.context_lines)
 
     @cached_property
     def addition(self) -> Addition | None:

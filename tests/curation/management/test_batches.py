@@ -83,8 +83,7 @@ def test_the_batch_prioritised_last_goes_first(command, batches):
 
 def test_withdrawing_keeps_decisions_stops_runs_and_retires_ids(command, batches, tmp_path):
     running = claim_next(QueueName.VERIFY)
-    decided, edited = make_row(batch=batches[0]), make_row(batch=batches[0])
-    edited.revisions.create(number=2, issue_text="Reworded")
+    decided, edited = make_row(batch=batches[0]), make_row(batch=batches[0], revision_number=2)
     make_row(batch=batches[0])
     command("decide", "reject", decided.id, "--reason", "Vague.")
 

@@ -2,6 +2,7 @@ import io
 
 from curation.actions.imports.batches import removable, withdraw
 from curation.actions.imports.files import import_file
+from curation.actions.revisions.issue import edit_issue, restore_revision
 from curation.jobs import work
 from curation.models import Batch, QueueName, Row, State
 from tests.support.builders import make_row, swe_bench_row, write_rows
@@ -58,11 +59,12 @@ def test_no_page_links_to_rows_that_were_withdrawn(as_admin, tmp_path):
     assert "since withdrawn" in pages[2]
 
 
-def test_an_edit_that_was_taken_back_keeps_its_row_from_being_withdrawn(db):
+def test_an_edit_that_was_taken_back_keeps_its_row_from_being_withdrawn(annotator):
     row = make_row()
     assert list(removable(row.batch)) == [row]
 
-    row.revisions.create(number=2, issue_text="Reworded")
+    edit_issue(annotator, row.pk, "Reworded", revision_seen=1)
+    restore_revision(annotator, row.pk, 1, revision_seen=2)
 
     assert not removable(row.batch)
 
