@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from curation.exports.manifest import GOLD, GOLD_PARQUET, TASKS, TASKS_PARQUET
+from grading.patches.encoding import as_unicode
 
 # The JSON that makes one row group, and so about the most that is held in memory.
 GROUP_BYTES = 2 << 20
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ColumnType(Enum):
@@ -93,4 +91,4 @@ def _as_unicode(value: Any) -> Any:
         return {key: _as_unicode(member) for key, member in value.items()}
     if isinstance(value, list):
         return [_as_unicode(member) for member in value]
-    return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)
+    return as_unicode(value)

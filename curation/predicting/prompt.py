@@ -1,11 +1,11 @@
 """The one prompt. Scores compare only under the same words, so any change to them needs a new VERSION."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from curation.issue_drafts.markdown import fenced
 from grading.core.task import SourceFile
+from grading.patches.encoding import as_unicode
 from grading.patches.gaps import gap_marker
 from grading.release.row import PublicRow
 
@@ -36,7 +36,6 @@ the lines as they should be
 - Include enough lines that they occur only once in the file.
 - Blocks are applied in order. To create a file, leave SEARCH empty.
 - You may explain first, but write each block once, and do not write a diff."""
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Message(TypedDict):
@@ -54,7 +53,7 @@ def write_prompt(
     if tests:
         parts += ["# Tests", _TESTS, *map(_file, tests)]
     # A request is UTF-8, which has no place for a file's stray bytes.
-    text = _SURROGATE.sub("\ufffd", "\n\n".join([*parts, "# Answer", _ANSWER]))
+    text = as_unicode("\n\n".join([*parts, "# Answer", _ANSWER]))
     return [{"role": "system", "content": _ROLE}, {"role": "user", "content": text}]
 
 

@@ -1,6 +1,10 @@
-"""Between bytes and text, losing nothing."""
+"""Between bytes and text. Only `as_unicode` loses anything."""
+
+import re
 
 from grading.patches.model import PatchError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
@@ -12,3 +16,8 @@ def encode(text: str) -> bytes:
         return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError as error:
         raise PatchError(f"The text holds {text[error.start]!r}, which is half of a character.") from error
+
+
+def as_unicode(text: str) -> str:
+    """For where only UTF-8 will do: each stray byte becomes U+FFFD."""
+    return text if text.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
