@@ -35,18 +35,30 @@ def ask_all(
     settings: Settings,
     workers: int,
 ) -> Iterator[tuple[Question, Result]]:
-    """Results as they come. After a ServerUnusable, only the requests under way are finished."""
-    stopped, prompting = Event(), Lock()
+    """Each answer is one request."""
+    prompting = Lock()
     # A row's samples follow one another, and share one retrieval.
     recent_prompt = lru_cache(maxsize=workers)(prompt_of)
+
+    def answer(row_id: str) -> Reply:
+        with prompting:
+            messages = recent_prompt(row_id)
+        return client.ask(settings.model, messages, settings.parameters)
+
+    return answer_all(questions, answer, workers)
+
+
+def answer_all(
+    questions: Iterable[Question], answer: Callable[[str], Reply], workers: int
+) -> Iterator[tuple[Question, Result]]:
+    """Results as they come. After a ServerUnusable, only the answers under way are finished."""
+    stopped = Event()
 
     def ask(question: Question) -> tuple[Question, Result] | None:
         if stopped.is_set():
             return None
         try:
-            with prompting:
-                messages = recent_prompt(question.row_id)
-            return question, client.ask(settings.model, messages, settings.parameters)
+            return question, answer(question.row_id)
         except (RequestFailed, NoPrompt) as failure:
             if isinstance(failure, ServerUnusable):
                 stopped.set()

@@ -3,16 +3,20 @@
 import fcntl
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import quote
 
 from curation.errors import Refused
 from curation.predicting import prompt
+from curation.predicting.agent import running
+from curation.predicting.agent.library import load_agent
 from curation.predicting.asking import Question
-from curation.predicting.replies import Reply
+from curation.predicting.replies import AgentReply, Reply
 from curation.predicting.settings import Settings
 from grading.release.folder import PublicRelease
 
@@ -25,7 +29,8 @@ def run_fields(release: PublicRelease, settings: Settings) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "model_name_or_path": settings.model,
-        "prompt_version": prompt.VERSION,
+        **({"agent": load_agent()} if settings.agent else {}),
+        "prompt_version": running.PROMPT_VERSION if settings.agent else prompt.VERSION,
         "tasks_sha256": release.tasks_sha256,
         "settings": settings.recorded,
     }
@@ -39,6 +44,7 @@ def prediction_line(run: dict[str, Any], question: Question, reply: Reply) -> di
         "finish_reason": reply.finish_reason,
         **({"usage": asdict(reply.usage)} if reply.usage else {}),
         "model_patch": reply.text,
+        **({"trajectory": reply.trajectory} if isinstance(reply, AgentReply) else {}),
     }
 
 
@@ -46,13 +52,32 @@ class Output:
     def __init__(self, file: BinaryIO, path: Path, run: dict[str, Any]) -> None:
         self._file, self._path, self._run = file, path, run
         self.answered: set[Question] = set()
+        self.has_fewer_samples = False
         self._resume()
 
     def add(self, question: Question, reply: Reply) -> None:
+        if isinstance(reply, AgentReply):
+            self._keep_record(question, reply)
         self._file.write(f"{json.dumps(prediction_line(self._run, question, reply))}\n".encode())
         self._file.flush()
         os.fsync(self._file.fileno())
         self.answered.add(question)
+
+    def renumber_into(self, file: BinaryIO) -> None:
+        """Copies the answers as this run would have written them, and goes on in that file."""
+        self._file.seek(0)
+        for line in map(json.loads, filter(bytes.strip, self._file)):
+            line |= {"settings": self._run["settings"], "sample": line.get("sample", 1)}
+            file.write(f"{json.dumps(line)}\n".encode())
+        file.flush()
+        os.fsync(file.fileno())
+        self._file = file
+
+    def _keep_record(self, question: Question, reply: AgentReply) -> None:
+        folder = self._path.with_name(f"{self._path.name}.trajectories")
+        folder.mkdir(exist_ok=True)
+        name = f"{quote(question.row_id, safe='')}.{question.sample}.traj.json"
+        (folder / name).write_text(json.dumps(reply.record, indent=2))
 
     def _resume(self) -> None:
         self._file.seek(0)
@@ -73,9 +98,11 @@ class Output:
             self._file.write(b"\n")
 
     def _recall(self, line: dict[str, Any]) -> None:
-        theirs, ours = _flat({key: line[key] for key in self._run}), _flat(self._run)
+        theirs, ours = _flat(line), _flat(self._run)
         if line["tasks_sha256"] != self._run["tasks_sha256"]:
             raise Refused(f"{self._path} holds answers for another release; name another file.")
+        if theirs["samples"] < ours["samples"]:
+            self.has_fewer_samples, theirs["samples"] = True, ours["samples"]
         for key in ours | theirs:
             if theirs.get(key) != ours.get(key):
                 raise Refused(
@@ -86,7 +113,8 @@ class Output:
 
 
 def _flat(run: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in run.items() if key != "settings"} | dict(run["settings"])
+    shared = {key: run[key] for key in ("format_version", "model_name_or_path", "prompt_version")}
+    return {"agent": run.get("agent"), **shared, **run["settings"]}
 
 
 @contextmanager
@@ -95,9 +123,20 @@ def open_output(path: Path, run: dict[str, Any]) -> Iterator[Output]:
     if path.exists() and not path.is_file():
         raise Refused(f"{path} is not a plain file; name one, such as predictions.jsonl.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
+    with ExitStack() as files:
+        file = files.enter_context(path.open("a+b"))
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Refused(f"Another run is writing {path}; wait for it, or name another file.") from None
-        yield Output(file, path, run)
+        output = Output(file, path, run)
+        if output.has_fewer_samples:
+            # A copy takes the file's place in one step, already locked, so that a kill loses nothing.
+            real = path.resolve()
+            copy = real.with_name(f".{real.name}.new")
+            files.callback(copy.unlink, missing_ok=True)
+            fcntl.flock(successor := files.enter_context(copy.open("wb")), fcntl.LOCK_EX)
+            shutil.copymode(real, copy)
+            output.renumber_into(successor)
+            copy.replace(real)
+        yield output

@@ -1,6 +1,7 @@
 """What comes of asking a model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -18,11 +19,25 @@ class ServerUnusable(RequestFailed):
     """Any other request would fail in the same way."""
 
 
+class NoEnvironment(RequestFailed):
+    """An agent's commands could not be run, which says nothing of the model."""
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str
     finish_reason: str | None
     usage: Usage | None
+
+
+@dataclass(frozen=True)
+class AgentReply(Reply):
+    """Its text is a diff."""
+
+    # Each has a role and a content.
+    trajectory: list[dict[str, str]]
+    # The run in the agent's own format.
+    record: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ PLACES = {
     "patchbench_site": "patchbench_site",
     "curation": "curation",
     "grading": "grading",
+    "patchbench": "patchbench",
     "templates": "patchbench_site/templates",
     "static": "patchbench_site/static",
 }

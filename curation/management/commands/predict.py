@@ -1,15 +1,18 @@
 import signal
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from django.core.management.base import CommandError, CommandParser
 
+from curation.management.agent_options import add_agent_arguments, agent_limits_in
 from curation.management.base import PatchBenchCommand, argument, count_of, whole_number
 from curation.management.progress import Progress
 from curation.management.prompt_options import add_prompt_arguments, chosen_ids, prompt_options_in
-from curation.predicting.asking import Question, Result, ask_all, questions_for
+from curation.predicting.agent.running import run_agent
+from curation.predicting.asking import Question, Result, answer_all, ask_all, questions_for
 from curation.predicting.endpoint import Endpoint
 from curation.predicting.output import Output, open_output, run_fields
 from curation.predicting.prompter import Prompter
@@ -17,10 +20,16 @@ from curation.predicting.replies import Reply, ServerUnusable
 from curation.predicting.settings import Settings
 from curation.workers.children import on_signals
 from grading.core.config import Config
-from grading.release.folder import ReleaseError, open_public_release
+from grading.release.folder import ReleaseError, open_public_release, open_release
 
 OUR_FIELDS = ("model", "messages", "n", "stream")
 AGAIN = "Run the same command again to resume."
+_CUT_SHORT = {
+    "length": "out of tokens",
+    "step_limit": "out of steps",
+    "time_limit": "out of time",
+    "format_errors": "ended by format errors",
+}
 
 
 class Command(PatchBenchCommand):
@@ -34,6 +43,7 @@ class Command(PatchBenchCommand):
         add("--output", type=Path, required=True, metavar="FILE", help="the predictions, for `grade`")
         add("--samples", type=whole_number(1, 1000), default=1, metavar="N", help="answers for each row")
         add_prompt_arguments(parser)
+        add_agent_arguments(parser)
         add(
             "--set",
             type=argument(_parameter),
@@ -43,7 +53,7 @@ class Command(PatchBenchCommand):
             help="a field of the request, such as temperature=0 or max_tokens=4096; may be repeated",
         )
         for flag, low, high, default, meaning in (
-            ("--workers", 1, 256, 4, "requests at once"),
+            ("--workers", 1, 256, 4, "requests or agents at once"),
             ("--timeout", 1, 86_400, 600, "seconds to wait for a silent server"),
             ("--retries", 0, 100, 5, "further tries of a request that may yet succeed"),
         ):
@@ -55,12 +65,12 @@ class Command(PatchBenchCommand):
         from curation.predicting.client import ModelClient
 
         endpoint = Endpoint.from_environment()
-        settings = Settings(
-            options["model"], prompt_options_in(options), options["samples"], dict(options["set"])
-        )
+        shown, limits = prompt_options_in(options), agent_limits_in(options)
+        settings = Settings(options["model"], shown, options["samples"], dict(options["set"]), limits)
+        config, workers = Config.from_environment(), options["workers"]
         try:
             release = open_public_release(folder)
-            prompter = Prompter(release, settings.prompt, Config.from_environment())
+            whole = open_release(folder) if settings.agent else None
             wanted = questions_for(chosen_ids(release, options["only"]), settings.samples)
             with (
                 on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
@@ -70,7 +80,13 @@ class Command(PatchBenchCommand):
                 due = [question for question in wanted if question not in saved.answered]
                 kept = f"; {len(wanted) - len(due):,} kept from an earlier run" if due != wanted else ""
                 self.say(f"Asking {settings.model} for {count_of(len(due), 'answer')}{kept}.")
-                results = ask_all(due, prompter.messages, client, settings, options["workers"])
+                if whole:
+                    agent = partial(run_agent, whole, client=client, settings=settings, config=config)
+                    results = answer_all(due, agent, workers)
+                else:
+                    results = ask_all(
+                        due, Prompter(release, shown, config).messages, client, settings, workers
+                    )
                 stop = self._store(results, len(due), saved, settings)
         except KeyboardInterrupt:
             raise CommandError(f"Stopped. {AGAIN}", returncode=130) from None
@@ -107,7 +123,7 @@ def _described(result: Result) -> tuple[str, str]:
         return "failed", f": {result}"
     usage = result.usage
     tokens = f" ({usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out)" if usage else ""
-    return "out of tokens" if result.finish_reason == "length" else "answered", tokens
+    return _CUT_SHORT.get(result.finish_reason or "", "answered"), tokens
 
 
 def _name(text: str) -> str:

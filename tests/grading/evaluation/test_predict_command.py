@@ -19,6 +19,7 @@ from curation.slicing.context import Context, ContextFile
 from grading.core.config import BadSetting
 from grading.core.log import Log
 from grading.core.task import Language, SourceFile
+from grading.evaluation.predictions import read_predictions
 from grading.patches.gaps import with_gaps
 from grading.release.row import PublicRow
 from grading.runs.states import apply_patches
@@ -223,11 +224,24 @@ def test_a_stop_during_a_stall_keeps_the_answers_and_a_torn_line_is_asked_again(
         assert [line["instance_id"] for line in lines()] == [REAL, SYNTHETIC]
 
 
+def test_resuming_with_more_samples_asks_only_for_the_further_ones(ask, server):
+    server.script = [answers("first")]
+    ask("--only", REAL)
+
+    assert "1 answer; 1 kept" in ask("--only", REAL, "--samples=2").stderr
+    assert "1 answer; 2 kept" in ask("--only", REAL, "--samples=3").stderr
+    assert "made with samples 3, not 2" in ask("--samples=2").error
+
+    assert [(line["sample"], line["settings"]["samples"]) for line in lines()] == [(1, 3), (2, 3), (3, 3)]
+    assert read_predictions(OUTPUT).samples[1].answers == {REAL: "first"}
+    assert len(server.requests) == 3
+
+
 def test_resuming_anything_else_is_refused_and_changes_nothing(demo, ask, server):
     ask("--only", REAL)
     before = OUTPUT.read_bytes()
 
-    for flag in ("--model=m2", "--samples=2", "--hide-tests", "--context=bm25", "--set=temperature=1"):
+    for flag in ("--model=m2", "--hide-tests", "--context=bm25", "--set=temperature=1"):
         assert "Resume with the same settings" in ask(flag).error
     assert "another release" in ask(folder=demo.folder).error
     assert (OUTPUT.read_bytes(), len(server.requests)) == (before, 1)

@@ -1,0 +1,1 @@
+"""Answering a row with mini-swe-agent, which is an optional extra."""
