@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from types import SimpleNamespace
 
+KEY = "sk-made-up-for-this-test"
 USAGE = {"prompt_tokens": 11, "completion_tokens": 7}
 
 

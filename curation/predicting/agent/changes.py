@@ -22,9 +22,8 @@ def patch_of(work: Path, submission: str = "") -> str:
         index = shutil.copy2(work / ".git/index", folder)
         git = Store(work, GIT_DIR=f"{work}/.git", GIT_WORK_TREE=str(work), GIT_INDEX_FILE=str(index)).git
         tracked = set(git("diff-files", "--name-only", "-z", "--ignore-submodules=all").split("\0")[:-1])
-        if named := _paths_in(submission):
-            chosen = named & (tracked | set(git("ls-files", "-z", "--others").split("\0")[:-1]))
-        else:
+        untracked = set(git("ls-files", "-z", "--others").split("\0")[:-1])
+        if not (chosen := _paths_in(submission) & (tracked | untracked)):
             new = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
             chosen = tracked | {name for name in new if language_name(name) and role_of(name) is Role.CODE}
         present = {name for name in chosen if _is_file_or_link(work / name)}

@@ -18,6 +18,7 @@ from grading.core.log import Log
 from grading.core.task import SourceFile
 from grading.release.folder import open_release
 from grading.verification.verifier import verify
+from tests.support.model_server import KEY, model_server
 
 STORIES = {"demo-01-sound": "real", "demo-03-synthetic": "synthetic"}
 
@@ -81,6 +82,15 @@ def command(demo, monkeypatch, tmp_path):
         return SimpleNamespace(stderr=stderr.getvalue(), error=error)
 
     return call
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with model_server() as server:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("PATCHBENCH_MODEL_URL", server.url)
+        monkeypatch.setenv("PATCHBENCH_MODEL_KEY", KEY)
+        yield server
 
 
 @pytest.fixture

@@ -16,10 +16,9 @@ from curation.predicting.agent.changes import patch_of
 from curation.predicting.agent.library import load_agent
 from curation.predicting.agent.running import CORRECTIONS
 from grading.patches import read_patch
-from tests.support.model_server import USAGE, answers, model_server, refuses
+from tests.support.model_server import KEY, USAGE, answers, refuses
 
 ROOT = Path(__file__).parents[3]
-KEY = "sk-made-up-for-this-test"
 OUTPUT = Path("out.jsonl")
 SUBMIT = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 
@@ -38,15 +37,6 @@ def lines():
 
 def paths(patch):
     return sorted(file.new_path or file.old_path for file in read_patch(patch))
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with model_server() as server:
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("PATCHBENCH_MODEL_URL", server.url)
-        monkeypatch.setenv("PATCHBENCH_MODEL_KEY", KEY)
-        yield server
 
 
 @pytest.fixture
@@ -184,4 +174,4 @@ def test_the_patch_holds_the_agents_work_byte_for_byte_and_no_litter(tmp_path):
     assert os.fsdecode(b"+\xe9\r\n") in patch and "private" not in patch
     submitted = "--- /dev/null\n+++ b/data.json\n@@ -0,0 +1 @@\n+2\n"
     assert paths(patch_of(work, submitted)) == ["data.json"]
-    assert patch_of(work, "All done.") == patch
+    assert patch_of(work, "All done.") == patch_of(work, submitted.replace("data", "absent")) == patch

@@ -24,10 +24,9 @@ from grading.patches.gaps import with_gaps
 from grading.release.row import PublicRow
 from grading.runs.states import apply_patches
 from grading.workspace.git.tree import open_tree
-from tests.support.model_server import USAGE, answers, model_server, refuses, sends, stalls
+from tests.support.model_server import KEY, USAGE, answers, refuses, sends, stalls
 
 REAL, SYNTHETIC = "patchbench-python-real-0001", "patchbench-python-synthetic-0001"
-KEY = "sk-made-up-for-this-test"
 OUTPUT = Path("out.jsonl")
 
 
@@ -58,15 +57,6 @@ def public(sliced, tmp_path):
     for name in ("manifest.json", "tasks.jsonl"):
         shutil.copy(sliced / name, tmp_path / "public")
     return tmp_path / "public"
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with model_server() as server:
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("PATCHBENCH_MODEL_URL", server.url)
-        monkeypatch.setenv("PATCHBENCH_MODEL_KEY", KEY)
-        yield server
 
 
 @pytest.fixture
