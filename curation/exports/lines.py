@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from curation.exports.row import ReleaseRow
 from curation.slicing.context import ContextFile
+from grading.core.dates import write_time
 from grading.core.results import Repair
 from grading.core.task import SourceFile
 
@@ -42,6 +43,8 @@ def provenance_line(row: ReleaseRow) -> dict[str, object]:
     return {
         "id": row.id,
         "upstream_id": row.upstream_id,
+        "created_at": row.date and write_time(row.date.at),
+        "dated_by": row.date and row.date.by,
         "test_patch": measured.test_patch,
         "bug_patch": row.bug_patch,
         "environment": {
@@ -98,7 +101,7 @@ def swe_bench_line(row: ReleaseRow) -> dict[str, object] | None:
         "test_patch": measured.test_patch,
         "problem_statement": row.issue_text,
         "hints_text": "",
-        "created_at": "",
+        "created_at": write_time(row.date.at) if row.date else "",
         "version": "",
         "FAIL_TO_PASS": json.dumps(measured.fail_to_pass),
         "PASS_TO_PASS": json.dumps(measured.all_pass_to_pass),
@@ -108,6 +111,7 @@ def swe_bench_line(row: ReleaseRow) -> dict[str, object] | None:
         "origin": row.origin,
         "language": row.language,
         "text_kind": row.text_kind,
+        "dated_by": row.date.by if row.date else "",
     }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from curation.licences.terms import Terms
 from curation.screening.findings import Screening
 from curation.slicing.context import Context
+from grading.core.dates import RowDate
 from grading.core.results import Verification
 from grading.core.task import Language
 from grading.mutation.strength.score import StrengthScore
@@ -28,6 +29,7 @@ class ReleaseRow:
     approval: str
     terms: Terms = field(default_factory=Terms)
     strength: StrengthScore | None = None
+    date: RowDate | None = None
     # The rest lets an import of the release give this row again.
     text_kind: str = "report"
     # The `env_setup_cmds` that the row came with, if any.

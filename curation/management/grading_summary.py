@@ -1,5 +1,6 @@
 """What `grade` says of a report when it is done."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,11 @@ def summary_of(report: dict[str, Any], path: Path) -> str:
     ]
     if len(samples) > 1:
         for k in ("1", str(len(samples))):
-            low, high = report["pass_at_k_intervals"][k]
-            lines.append(f"pass@{k} is {report['pass_at_k'][k]:.1%} (95% interval: {low:.1%} to {high:.1%}).")
+            lines.append(
+                f"pass@{k} is {report['pass_at_k'][k]:.1%} {_range(report['pass_at_k_intervals'][k])}."
+            )
+    if cutoff := report["conditions"]["training_cutoff"]:
+        lines += _split(report.get("by_cutoff", {}), cutoff)
     if tokens := report.get("tokens"):
         lines.append(
             f"{count_of(tokens['answers'], 'answer')} took {tokens['prompt_tokens']:,} prompt tokens "
@@ -36,6 +40,32 @@ def summary_of(report: dict[str, Any], path: Path) -> str:
         if ids := list(dict.fromkeys(given for sample in samples for given in sample[key])):
             lines.append(f"{meaning} ({key}): {_some(ids)}.")
     return "\n".join([*lines, f"The report is {path}, and the logs are in {path}.logs."])
+
+
+def _split(periods: dict[str, Any], cutoff: str) -> Iterator[str]:
+    if not periods:
+        yield (
+            f"The score is not split at {cutoff}, because no row of this release has a date. "
+            "Releases from earlier versions have none; ask its maker to export a new one."
+        )
+        return
+    labels = {"before": f"Up to the end of {cutoff}", "after": f"After {cutoff}", "undated": "Undated"}
+    for period, label in labels.items():
+        if scores := periods.get(period):
+            rows, rate = count_of(scores["rows"], "row"), scores["resolved_rate"]
+            yield f"{label}: {rate:.1%} of {rows} resolved {_range(scores['resolved_interval'])}."
+        elif period != "undated":
+            yield f"{label}: no rows."
+    if planted := periods.get("after", {}).get("synthetic_rows"):
+        yield (
+            f"The later rows include {count_of(planted, 'planted bug')}. "
+            "Such a fix restores code that may be older than the cut-off."
+        )
+
+
+def _range(interval: Sequence[float]) -> str:
+    low, high = interval
+    return f"(95% interval: {low:.1%} to {high:.1%})"
 
 
 def _some(ids: list[str]) -> str:

@@ -14,6 +14,7 @@ from curation.screening.findings import Verdict
 from curation.slicing.context import Context
 from curation.sources.candidate import Source
 from curation.sources.same_fix import MARK_LENGTH
+from grading.core.dates import DatedBy, RowDate
 from grading.core.errors import Reason
 from grading.core.results import Verification
 from grading.core.task import Language, Task
@@ -76,6 +77,9 @@ class Row(models.Model):
     licence = models.ForeignKey(Licence, models.PROTECT, null=True, related_name="rows")
     # It came in Multi-SWE-bench's format, whatever its origin is called.
     community_terms = models.BooleanField(default=False)
+    # Read and set these two as `date`.
+    dated_at = models.DateTimeField(null=True)
+    dated_by = models.CharField(max_length=16, blank=True, default="")
 
     state = models.CharField(max_length=16, choices=State, default=State.PENDING)
     reason = models.CharField(max_length=32, choices=reason_choices, blank=True)
@@ -130,6 +134,15 @@ class Row(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("row", args=[self.id])
+
+    @property
+    def date(self) -> RowDate | None:
+        """When the fix was made, as nearly as is known."""
+        return RowDate(self.dated_at, DatedBy(self.dated_by)) if self.dated_at else None
+
+    @date.setter
+    def date(self, date: RowDate | None) -> None:
+        self.dated_at, self.dated_by = (date.at, date.by) if date else (None, "")
 
     @property
     def terms(self) -> Terms:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from grading.core.dates import RowDate
 from grading.core.task import Task
 
 
@@ -46,6 +47,7 @@ class Candidate:
     # The file shows it to be Multi-SWE-bench's, whatever origin the import gives it.
     community_terms: bool = False
     marks: tuple[str, ...] = ()
+    date: RowDate | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from curation.sources.candidate import Candidate, Source, TextKind
 from curation.sources.language import infer_language
 from curation.sources.origins import PRO_ID, checked_origin, released_origin
 from curation.sources.same_fix import fingerprint, marks
+from grading.core.dates import RowDate
 from grading.core.task import FIRST_COMMIT, Language, SourceFile, Task
 
 # The origin of rows whose text is a commit message.
@@ -39,6 +40,7 @@ class ParsedRow:
     command_hints: tuple[str, ...] = ()
     setup_hints: tuple[str, ...] = ()
     env_setup_cmds: tuple[str, ...] = ()
+    date: RowDate | None = None
     # Only a release has these.
     released: bool = False
     recipe: dict[str, object] = field(default_factory=dict)
@@ -70,6 +72,7 @@ def make_candidate(row: ParsedRow, line: int, origin: str, language: Language | 
         released=row.released,
         redacted_tests=row.redacted_tests,
         community_terms=row.community_terms or dataset_licence(row.origin) == COMMUNITY_TERMS,
+        date=row.date,
     )
 
 

@@ -1,7 +1,9 @@
 """What a count of resolved rows says about a model."""
 
-from math import comb, sqrt
+from collections.abc import Sequence
+from math import comb, fsum, sqrt
 from statistics import NormalDist
+from typing import Any
 
 CONFIDENCE = 0.95
 
@@ -20,3 +22,16 @@ def pass_at(k: int, resolved: int, samples: int) -> float:
     """The chance that k of a row's samples, drawn without replacement, hold one that resolves it."""
     ways = comb(samples, k)
     return (ways - comb(samples - resolved, k)) / ways
+
+
+def scores(resolved: Sequence[int], samples: int) -> dict[str, Any]:
+    """`resolved` has, for each row, how many of its samples resolved it."""
+    rows = len(resolved)
+    passing = {str(k): fsum(pass_at(k, count, samples) for count in resolved) for k in range(1, samples + 1)}
+    return {
+        "resolved_rate": sum(resolved) / (rows * samples),
+        # Samples of one row are not independent, so an interval counts each row once.
+        "resolved_interval": interval(sum(resolved) / samples, rows),
+        "pass_at_k": {k: found / rows for k, found in passing.items()},
+        "pass_at_k_intervals": {k: interval(found, rows) for k, found in passing.items()},
+    }

@@ -1,14 +1,16 @@
 """Reads a file of a model's answers, in any of the shapes that harnesses write."""
 
+import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from grading.core import limits
 from grading.core.data_files import UnreadableFile, as_text, open_unpacked
 from grading.core.json_reader import BadValue, JsonReader, by_rows, pairs_of
+from grading.evaluation.report import Conditions
 
 _ID_KEYS = ("instance_id", "id")
 _PULL_REQUEST_KEYS = ("org", "repo", "number")
@@ -29,6 +31,14 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Message:
+    """One step of an agent's trajectory. Like a patch, it can hold NUL and lone surrogates."""
+
+    role: str
+    content: str
+
+
+@dataclass(frozen=True)
 class Sample:
     """At most one answer for each row."""
 
@@ -36,6 +46,7 @@ class Sample:
     answers: dict[str, str] = field(default_factory=dict)
     # Of the answers that state it.
     usage: dict[str, Usage] = field(default_factory=dict)
+    trajectories: dict[str, tuple[Message, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,8 @@ class Predictions:
     model: str
     # By number, lowest first. A file without numbers is sample 0.
     samples: dict[int, Sample]
+    # Those that `predict` recorded, where every line agrees.
+    conditions: Conditions = field(default_factory=Conditions)
 
     @property
     def answers(self) -> dict[str, str]:
@@ -60,6 +73,8 @@ class _Entry:
     answer: str
     sample: int | None
     usage: Usage | None
+    trajectory: tuple[Message, ...]
+    conditions: Conditions
 
 
 def read_predictions(path: Path, model: str | None = None) -> Predictions:
@@ -69,7 +84,13 @@ def read_predictions(path: Path, model: str | None = None) -> Predictions:
     if not entries:
         raise UnreadableFile("The file holds no predictions.")
     model = _chosen_model(entries, model)
-    return Predictions(model, _samples([entry for entry in entries if entry.model in (model, "")]))
+    entries = [entry for entry in entries if entry.model in (model, "")]
+    return Predictions(model, _samples(entries), _agreed({entry.conditions for entry in entries}))
+
+
+def _agreed(stated: set[Conditions]) -> Conditions:
+    columns = zip(*map(astuple, stated), strict=True)
+    return Conditions(*(values[0] if len(set(values)) == 1 else None for values in columns))
 
 
 def _samples(entries: list[_Entry]) -> dict[int, Sample]:
@@ -90,6 +111,8 @@ def _samples(entries: list[_Entry]) -> dict[int, Sample]:
         samples[number].answers[given] = entry.answer
         if entry.usage:
             samples[number].usage[given] = entry.usage
+        if entry.trajectory:
+            samples[number].trajectories[given] = entry.trajectory
     return samples
 
 
@@ -163,7 +186,34 @@ def _entry(place: str, fields: object, key: str = "") -> _Entry:
     sample = _whole_number(fields.get("sample"))
     if sample is None and fields.get("sample") is not None:
         raise UnreadableFile(f"The sample at {place} must be a whole number, such as 0.")
-    return _Entry(place, given, model, fields[name] or "", sample, _usage(fields.get("usage")))
+    usage, trajectory = _usage(fields.get("usage")), _trajectory(fields.get("trajectory"))
+    return _Entry(place, given, model, fields[name] or "", sample, usage, trajectory, _conditions(fields))
+
+
+def _conditions(fields: dict[str, Any]) -> Conditions:
+    settings, agent = fields.get("settings"), fields.get("agent")
+    hidden, name = _member(settings, "hide_tests"), _label(_member(agent, "name") or agent)
+    return Conditions(
+        agent=name if name and not _UNPRINTABLE.search(name) else None,
+        attempts=_whole_number(_member(settings, "samples")) or None,
+        visible_tests=not hidden if isinstance(hidden, bool) else None,
+    )
+
+
+def _trajectory(value: object) -> tuple[Message, ...]:
+    """Steps of any other shape are passed over, as other harnesses use this key too."""
+    steps = value if isinstance(value, list) else []
+    return tuple(
+        Message(role, _text(step.get("content")))
+        for step in steps
+        if isinstance(role := _member(step, "role"), str)
+    )
+
+
+def _text(content: object) -> str:
+    if isinstance(content, str | None):
+        return content or ""
+    return json.dumps(content, ensure_ascii=False)
 
 
 def _usage(value: object) -> Usage | None:

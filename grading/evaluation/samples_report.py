@@ -1,11 +1,10 @@
 """The report on several samples for each row, as docs/evaluating/samples.md describes it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from math import fsum
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from grading.evaluation.estimates import interval, pass_at
+from grading.evaluation.estimates import scores
 from grading.evaluation.outcomes import Outcome
 from grading.evaluation.predictions import Usage
 from grading.release.folder import RowSummary
@@ -16,22 +15,18 @@ _HEADING = ("format_version", "harness_version", "release", "model", "conditions
 def combine_reports(reports: Mapping[int, dict[str, Any]], rows: Collection[RowSummary]) -> dict[str, Any]:
     """`reports` has each sample's own report by its number, and `rows` all of the release's."""
     first, samples = next(iter(reports.values())), len(reports)
-    resolved = Counter(
-        report["rows"][given]["id"] for report in reports.values() for given in report["resolved_ids"]
-    )
+    resolved = count_resolved(reports.values())
     counts = {name: sum(report["counts"][name] for report in reports.values()) for name in first["counts"]}
 
     def split_by(field: str) -> dict[str, Any]:
         groups: dict[str, list[int]] = {}
         for row in rows:
             groups.setdefault(getattr(row, field), []).append(resolved[row.id])
-        return {
-            name: {"rows": len(groups[name]), **_scores(groups[name], samples)} for name in sorted(groups)
-        }
+        return {name: {"rows": len(groups[name]), **scores(groups[name], samples)} for name in sorted(groups)}
 
     return {
         **{key: first[key] for key in _HEADING},
-        **_scores([resolved[row.id] for row in rows], samples),
+        **scores([resolved[row.id] for row in rows], samples),
         "regressed_rate": counts[Outcome.REGRESSED] / (len(rows) * samples),
         "counts": counts,
         "by_language": split_by("language"),
@@ -44,17 +39,9 @@ def combine_reports(reports: Mapping[int, dict[str, Any]], rows: Collection[RowS
     }
 
 
-def _scores(resolved: Sequence[int], samples: int) -> dict[str, Any]:
-    """`resolved` has, for each row, how many of its samples resolved it."""
-    rows = len(resolved)
-    passing = {str(k): fsum(pass_at(k, count, samples) for count in resolved) for k in range(1, samples + 1)}
-    return {
-        "resolved_rate": sum(resolved) / (rows * samples),
-        # Samples of one row are not independent, so an interval counts each row once.
-        "resolved_interval": interval(sum(resolved) / samples, rows),
-        "pass_at_k": {k: found / rows for k, found in passing.items()},
-        "pass_at_k_intervals": {k: interval(found, rows) for k, found in passing.items()},
-    }
+def count_resolved(reports: Iterable[dict[str, Any]]) -> Counter[str]:
+    """How many of these samples' reports resolve each row, by our id."""
+    return Counter(report["rows"][given]["id"] for report in reports for given in report["resolved_ids"])
 
 
 def total_tokens(usage: Collection[Usage]) -> dict[str, int]:

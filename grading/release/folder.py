@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from grading.core import limits
+from grading.core.dates import read_time, write_time
 from grading.core.results import Environment, Wider
 from grading.core.task import Language, SourceFile
 from grading.release.row import PublicRow, ReleasedRow, RowIds, ShownFile
@@ -33,6 +35,18 @@ class _Place(NamedTuple):
     sha256: str
 
 
+# By id: where the row's line lies in one file, and those of its fields that RowSummary keeps.
+_Index = dict[str, tuple[_Place, dict[str, str]]]
+
+
+class _Opened(NamedTuple):
+    name: str
+    # Of the manifest.
+    sha256: str
+    checksums: Mapping[str, str]
+    indexes: list[_Index]
+
+
 @dataclass(frozen=True)
 class RowSummary:
     """What is kept in memory of each row."""
@@ -42,6 +56,8 @@ class RowSummary:
     language: str
     source: str
     repo: str
+    # As in ReleasedRow.
+    created_at: str
     places: tuple[_Place, ...]
 
 
@@ -66,12 +82,8 @@ class ReleaseFolder:
     def row(self, row_id: str) -> ReleasedRow:
         places = self.listings[row_id].places
         lines = [_line_at(self.folder / name, place) for name, place in zip(ROW_FILES, places, strict=True)]
-        try:
+        with _naming_bad_fields(row_id, self.folder):
             return read_row(*lines)
-        except (KeyError, TypeError, ValueError) as error:
-            raise ReleaseError(
-                f"{row_id} in {self.folder} lacks a field or has a bad one: {error}."
-            ) from error
 
     @cached_property
     def ids(self) -> RowIds:
@@ -87,24 +99,16 @@ class PublicRelease:
     places: dict[str, _Place]
 
     def row(self, row_id: str) -> PublicRow:
-        try:
-            return msgspec.convert(_line_at(self.folder / TASKS, self.places[row_id]), PublicRow)
-        except ValueError as error:
-            raise ReleaseError(
-                f"{row_id} in {self.folder} lacks a field or has a bad one: {error}."
-            ) from error
+        line = _line_at(self.folder / TASKS, self.places[row_id])
+        with _naming_bad_fields(row_id, self.folder):
+            return msgspec.convert(line, PublicRow)
 
 
 def open_public_release(folder: Path) -> PublicRelease:
     """Like `open_release`, but it needs and reads no private file."""
-    try:
-        manifest, _ = _read_manifest(folder)
-        checksum = manifest["sha256"].get(TASKS)
-        places = {row_id: place for row_id, (place, _) in _index(folder / TASKS, checksum).items()}
-    except OSError as error:
-        raise ReleaseError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
-    name = str(manifest.get("name") or folder.resolve().name)
-    return PublicRelease(folder.resolve(), name, checksum, places)
+    opened = _open(folder, (TASKS,))
+    places = {row_id: place for row_id, (place, _) in opened.indexes[0].items()}
+    return PublicRelease(folder.resolve(), opened.name, opened.checksums[TASKS], places)
 
 
 def open_for_row(folder: Path, given: str) -> tuple[ReleaseFolder, str]:
@@ -117,13 +121,8 @@ def open_for_row(folder: Path, given: str) -> tuple[ReleaseFolder, str]:
 
 def open_release(folder: Path) -> ReleaseFolder:
     """Raises ReleaseError unless the folder is a whole, unchanged release in a format that we know."""
-    try:
-        manifest, sha256 = _read_manifest(folder)
-        _require_files(folder)
-        indexes = [_index(folder / name, manifest["sha256"].get(name)) for name in ROW_FILES]
-    except OSError as error:
-        raise ReleaseError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
-    tasks, _, provenance = indexes
+    opened = _open(folder, ROW_FILES)
+    tasks, _, provenance = indexes = opened.indexes
     if not tasks or any(index.keys() != tasks.keys() for index in indexes):
         raise ReleaseError(f"The files of {folder} do not list the same rows; export the release again.")
     listings = {
@@ -133,13 +132,31 @@ def open_release(folder: Path) -> ReleaseFolder:
             facts["language"],
             facts["source"],
             facts["repo"],
+            provenance[row_id][1]["created_at"],
             tuple(index[row_id][0] for index in indexes),
         )
         for row_id, (_, facts) in tasks.items()
     }
-    name = str(manifest.get("name") or folder.resolve().name)
-    files = tuple(folder.resolve() / file for file in (MANIFEST, *manifest["sha256"]))
-    return ReleaseFolder(folder.resolve(), name, sha256, files, listings)
+    files = tuple(folder.resolve() / file for file in (MANIFEST, *opened.checksums))
+    return ReleaseFolder(folder.resolve(), opened.name, opened.sha256, files, listings)
+
+
+def _open(folder: Path, names: Sequence[str]) -> _Opened:
+    try:
+        manifest, sha256 = _read_manifest(folder)
+        _require_files(folder, names)
+        indexes = [_index(folder / name, manifest["sha256"].get(name)) for name in names]
+    except OSError as error:
+        raise ReleaseError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
+    return _Opened(str(manifest.get("name") or folder.resolve().name), sha256, manifest["sha256"], indexes)
+
+
+@contextmanager
+def _naming_bad_fields(row_id: str, folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError) as error:
+        raise ReleaseError(f"{row_id} in {folder} lacks a field or has a bad one: {error}.") from error
 
 
 def read_row(task: Line, gold: Line, provenance: Line) -> ReleasedRow:
@@ -163,6 +180,7 @@ def read_row(task: Line, gold: Line, provenance: Line) -> ReleasedRow:
         pass_to_pass=tuple(gold["pass_to_pass"]),
         gold_patch=gold["gold_patch"],
         upstream_id=provenance["upstream_id"],
+        created_at=_created_at(provenance),
         test_patch=provenance["test_patch"],
         bug_patch=provenance["bug_patch"],
         environment=Environment(*(environment[key] for key in ("runner", "toolchain", "lock", "recipe"))),
@@ -171,6 +189,10 @@ def read_row(task: Line, gold: Line, provenance: Line) -> ReleasedRow:
         hangs=provenance.get("hangs") is True,
         wider=Wider(tuple(map(tuple, wider["runs"])), tuple(wider["tests"]), tuple(wider["test_cmds"])),
     )
+
+
+def _created_at(line: Line) -> str:
+    return write_time(at) if (at := read_time(line.get("created_at"))) else ""
 
 
 def _shown(file: Line, kept: Line) -> ShownFile:
@@ -203,8 +225,8 @@ def _read_manifest(folder: Path) -> tuple[Line, str]:
     return manifest, hashlib.sha256(content).hexdigest()
 
 
-def _require_files(folder: Path) -> None:
-    absent = [name for name in ROW_FILES if not (folder / name).is_file()]
+def _require_files(folder: Path, names: Sequence[str]) -> None:
+    absent = [name for name in names if not (folder / name).is_file()]
     if tuple(absent) == ROW_FILES[1:]:
         raise ReleaseError(
             f"{folder} holds only the public part of a release; "
@@ -214,7 +236,7 @@ def _require_files(folder: Path) -> None:
         raise ReleaseError(f"{folder} lacks {' and '.join(absent)}; copy the release again.")
 
 
-def _index(path: Path, checksum: object) -> dict[str, tuple[_Place, dict[str, str]]]:
+def _index(path: Path, checksum: object) -> _Index:
     index, offset = {}, 0
     if path.stat().st_size > limits.FILE.most:
         raise ReleaseError(limits.FILE.refusal(str(path)))
@@ -230,7 +252,7 @@ def _index(path: Path, checksum: object) -> dict[str, tuple[_Place, dict[str, st
                 fields = _within_limits(line, f"Line {number} of {path}")
                 facts = {
                     key: str(fields.get(key, "")) for key in ("upstream_id", "language", "source", "repo")
-                }
+                } | {"created_at": _created_at(fields)}
                 index[str(fields["id"])] = (_Place(offset, hashlib.sha256(line).hexdigest()), facts)
             except (ValueError, KeyError, AttributeError, RecursionError) as error:
                 raise ReleaseError(f"Line {number} of {path} is not a row.") from error

@@ -54,6 +54,8 @@ class ReleasedRow:
     gold_patch: str
     # provenance.jsonl
     upstream_id: str = ""
+    # Such as 2025-03-21T08:23:31Z. Empty if the release gives the row no date.
+    created_at: str = ""
     test_patch: str = ""
     bug_patch: str = ""
     environment: Environment = field(default_factory=Environment)

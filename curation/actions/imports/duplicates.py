@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from curation.actions.imports.known_fixes import Known, KnownFixes
+from curation.actions.imports.late_dates import fill_dates
 from curation.models import Batch, Measurement, Row
 from curation.sources.candidate import Candidate, Repeat
 from curation.sources.same_fix import twin_fingerprint
@@ -32,6 +33,8 @@ class Admission:
     _holders: dict[tuple[str, str], str] = field(default_factory=dict)
     # The stored rows that the latest candidates may have been released from.
     _exported: dict[tuple[str, ...], str] = field(default_factory=dict)
+    # The latest candidates that repeat a stored row, by its id.
+    _repeating: dict[str, Candidate] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._fixes = KnownFixes(self.batch)
@@ -41,7 +44,11 @@ class Admission:
         self._look_up(candidates)
         released = _released(candidates)
         self._exported = _exported(candidates, self.batch)
-        return [row for candidate in candidates for row in self._sort(candidate, released)]
+        self._repeating = {}
+        new = [row for candidate in candidates for row in self._sort(candidate, released)]
+        if not self.batch.dry_run:
+            fill_dates(self._repeating)
+        return new
 
     def settle(self, undecided: Sequence[Candidate]) -> list[Candidate]:
         """Like `admit`, once the whole file has been read."""
@@ -97,6 +104,8 @@ class Admission:
 
     def _repeat(self, candidate: Candidate, known: Known) -> None:
         self.repeats.append(Repeat(candidate.line, candidate.upstream_id, known.row_id, known.line))
+        if known.row_id:
+            self._repeating.setdefault(known.row_id, candidate)
 
     def _look_up(self, candidates: Sequence[Candidate]) -> None:
         self._fixes.look_up(candidates)

@@ -60,7 +60,7 @@ def _next(counters: dict[str, Counter], name: str) -> int:
 
 def _row(batch: Batch, candidate: Candidate, counters: dict[str, Counter]) -> Row:
     prefix = f"patchbench-{candidate.task.language}-{candidate.source}"
-    return Row(
+    row = Row(
         id=f"{prefix}-{_next(counters, prefix):04}",
         position=_next(counters, "position"),
         batch=batch,
@@ -72,6 +72,8 @@ def _row(batch: Batch, candidate: Candidate, counters: dict[str, Counter]) -> Ro
         repo=candidate.task.repo,
         community_terms=candidate.community_terms,
     )
+    row.date = candidate.date
+    return row
 
 
 def _imported(row: Row, candidate: Candidate) -> Event:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from curation.actions.review.unread_rows import unread_rows
+from curation.actions.verification.dates import commit_date
 from curation.errors import Refused
 from curation.exports.row import ReleaseRow
 from curation.models import Row
@@ -14,9 +15,11 @@ def whole_rows(rows: Sequence[Row]) -> Iterator[Row]:
     """With their bulky parts, a few at a time."""
     for start in range(0, len(rows), ROWS_AT_ONCE):
         ids = [row.pk for row in rows[start : start + ROWS_AT_ONCE]]
-        yield from Row.objects.filter(pk__in=ids).select_related(
-            "submission", "measurement", "licence", "strength"
-        )
+        parts = ("submission", "measurement", "licence", "strength")
+        for row in Row.objects.filter(pk__in=ids).select_related(*parts):
+            # A row that an earlier version verified has none, if its repository was away during the upgrade.
+            row.date = row.date or commit_date(row, row.measurement.verification.base_commit)
+            yield row
 
 
 def release_row(row: Row) -> ReleaseRow:
@@ -42,6 +45,7 @@ def release_row(row: Row) -> ReleaseRow:
         text_kind=revision.text_kind,
         terms=row.terms,
         strength=row.strength.score if hasattr(row, "strength") else None,
+        date=row.date,
     )
 
 

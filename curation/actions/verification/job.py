@@ -5,6 +5,7 @@ from functools import partial
 from curation.actions.history import record
 from curation.actions.licences import licence_for
 from curation.actions.row_states import current_row, move_row
+from curation.actions.verification.dates import commit_date
 from curation.actions.verification.head_start import HeadStart
 from curation.actions.verification.holds import day_if_at_risk, group_holding, held_loss, hold, note_result
 from curation.actions.verification.learned_recipes import learn, saved_recipes_for
@@ -36,8 +37,10 @@ def verify_row(job: Job, row: Row) -> None:
     measurement.written_recipe = written_recipe(saved, log.tried.day if log.tried else None)
     loss, commit = measurement.verification.loss, measurement.verification.base_commit
     finding = None if loss else ahead.result(partial(read_licence, task, commit, config))
+    date = row.date or commit_date(row, commit)
     with finishing(job, *((loss.reason, loss.sentence) if loss else ())):
         row = current_row(row.pk)
+        row.date = row.date or date
         if finding:
             row.licence = licence_for(row.repo, finding)
         measurement.row = row

@@ -3,6 +3,7 @@
 from curation.issue_drafts.markdown import screened_draft
 from curation.sources.candidate import Candidate, Source, TextKind
 from curation.sources.parsed_row import ParsedRow, make_candidate
+from grading.core.dates import DatedBy, row_date
 from grading.core.task import Language, SourceFile
 from grading.mutation.baseline import Effect
 from grading.mutation.operators.bug import Bug
@@ -48,5 +49,7 @@ def candidate_of(
         bug_patch=sound.diff(buggy),
         gold_patch=gold_patch,
         fail_to_pass=tuple(effect.failures),
+        # Not today: the fix restores code that could be read since this commit, if not before.
+        date=row_date(sound.date, DatedBy.COMMIT),
     )
     return make_candidate(row, 0, ORIGIN, language)

@@ -14,6 +14,7 @@ from curation.sources.candidate import Candidate, TextKind
 from curation.sources.language import infer_language
 from curation.sources.parsed_row import ParsedRow, make_candidate
 from curation.sources.record import InvalidRow, LongIssue, OtherLanguage
+from grading.core.dates import RowDate
 from grading.core.errors import Dropped
 from grading.core.limits import PATCH
 from grading.languages.file_roles import Role, inline_tests_of, role_of
@@ -51,6 +52,7 @@ class Fix:
     text: str
     text_kind: TextKind
     origin: str
+    date: RowDate | None
 
 
 class _Unfit(Exception):
@@ -101,6 +103,7 @@ def _candidate(base: Tree, fixed: Tree, about: Fix) -> Candidate:
         upstream_id=about.upstream_id,
         text_kind=about.text_kind,
         test_patch=parts.test_patch,
+        date=about.date,
     )
     return make_candidate(row, 0, "", language)
 

@@ -14,6 +14,7 @@ from curation.sources.checks import storable
 from curation.sources.parsed_row import FROM_HISTORY, id_in
 from curation.sources.same_fix import digest, edits
 from grading.core.config import Config
+from grading.core.dates import DatedBy, read_time, row_date
 from grading.core.log import Log, LogStep, Phase
 from grading.patches import read_patch
 from grading.workspace.cache.holds import using_cache
@@ -81,7 +82,12 @@ class _Search:
     def _lead(self, change: MergedChange) -> Found | Skipped:
         commit, history = change.commit, self._history
         name = id_in(history.repo, commit.id[:12])
-        about = fixes.Fix(commit.id, name, _title(change), change.text, TextKind.COMMIT_MESSAGE, FROM_HISTORY)
+        # A branch can be read before it is merged.
+        times = filter(None, (read_time(each.seconds) for each in change.commits))
+        began = row_date(min(times, default=None), DatedBy.COMMIT)
+        about = fixes.Fix(
+            commit.id, name, _title(change), change.text, TextKind.COMMIT_MESSAGE, FROM_HISTORY, began
+        )
         return fixes.lead_from(history.tree(commit.parents[0]), history.tree(commit.id), about)
 
     def _once(self, lead: Found, change: MergedChange) -> Lead:

@@ -15,12 +15,13 @@ from curation.queue.disk_space import is_disk_full
 from curation.workers.children import on_signals
 from grading.core.config import Config
 from grading.core.data_files import UnreadableFile
+from grading.evaluation.cutoff import split_by_cutoff
 from grading.evaluation.matches import Matching, SameRowTwice, match
 from grading.evaluation.outcomes import Grade, Outcome
 from grading.evaluation.predictions import Predictions, Sample, read_predictions
 from grading.evaluation.release_grader import Reference, ReleaseGrader
 from grading.evaluation.report import Heading, build_report
-from grading.evaluation.samples_report import combine_reports, total_tokens
+from grading.evaluation.samples_report import combine_reports, count_resolved, total_tokens
 from grading.evaluation.saved_grades import ReportBusy, open_saved_grades, write_atomically
 from grading.release.folder import ReleaseError, ReleaseFolder, open_release
 
@@ -51,9 +52,8 @@ class Command(PatchBenchCommand):
             _check_report_path(report, release, Path(predictions))
             read = self._read(release, reference or Path(predictions))
             matchings = _match(release, read.samples, options["only"])
-            heading = Heading(
-                release.name, release.sha256, read.model, conditions_in(options), self._config.test_timeout
-            )
+            conditions = conditions_in(options, read.conditions)
+            heading = Heading(release.name, release.sha256, read.model, conditions, self._config.test_timeout)
             with (
                 on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
                 open_saved_grades(report) as all_saved,
@@ -70,7 +70,7 @@ class Command(PatchBenchCommand):
                     logs = {ours: str(saved.log_of(ours).relative_to(report.parent)) for ours in grades}
                     reports[number] = build_report(heading, matching, grades, logs)
                     graded += grades.items()
-                content = _whole_report(release, read.samples, reports)
+                content = _whole_report(release, read.samples, reports, conditions.training_cutoff)
                 write_atomically(report, f"{json.dumps(content, indent=2)}\n".encode())
         except KeyboardInterrupt:
             raise CommandError("Stopped. Run the same command again to resume.", returncode=130) from None
@@ -124,9 +124,15 @@ def _match(release: ReleaseFolder, samples: Mapping[int, Sample], only: list[str
 
 
 def _whole_report(
-    release: ReleaseFolder, samples: Mapping[int, Sample], reports: Mapping[int, dict[str, Any]]
+    release: ReleaseFolder,
+    samples: Mapping[int, Sample],
+    reports: Mapping[int, dict[str, Any]],
+    cutoff: str | None,
 ) -> dict[str, Any]:
-    whole = combine_reports(reports, release.listings.values()) if len(reports) > 1 else reports[min(reports)]
+    rows = release.listings.values()
+    whole = combine_reports(reports, rows) if len(reports) > 1 else reports[min(reports)]
+    if split := split_by_cutoff(cutoff, rows, count_resolved(reports.values()), len(reports)):
+        whole = whole | {"by_cutoff": split}
     usage = [
         used
         for number, sample in samples.items()

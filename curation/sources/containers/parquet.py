@@ -37,7 +37,21 @@ def _rows(table: Any) -> Iterator[object]:
             size = row.nbytes
             unpacked += size
             _check_size(unpacked)
-            yield over(limits.ROW) if size > limits.ROW.most else row.to_pylist()[0]
+            yield over(limits.ROW) if size > limits.ROW.most else _fields(row)
+
+
+def _fields(row: Any) -> dict[str, object]:
+    """A time stays the number that it is stored as: Python cannot hold every one that Arrow can."""
+    from pyarrow.types import is_temporal, is_timestamp
+
+    fields = {}
+    for name, (cell,) in zip(row.schema.names, row.columns, strict=True):
+        try:
+            fields[name] = cell.value if is_timestamp(cell.type) else cell.as_py()
+        except (ValueError, OverflowError):
+            if not is_temporal(cell.type):
+                raise
+    return fields
 
 
 def _check_size(unpacked: int) -> None:

@@ -82,6 +82,13 @@ def folder_of(repo: str, config: Config) -> Path | None:
     return _source_and_mirror(repo, config)[0]
 
 
+def copy_at_hand(repo: str, config: Config) -> Path | None:
+    """The git directory of its mirror, or else of its local copy. Nothing is fetched, written or held."""
+    _check_name(repo)
+    mirror = _mirror_path(repo, config)
+    return mirror if mirror.is_dir() else _source(repo, config)
+
+
 def _check_name(repo: str) -> None:
     if not _REPO.fullmatch(repo):
         raise Blocked(Reason.NO_REPOSITORY, f"{repo!r} is not a repository name of the form owner/name.")
@@ -89,12 +96,19 @@ def _check_name(repo: str) -> None:
 
 def _source_and_mirror(repo: str, config: Config) -> tuple[Path | None, Store]:
     """The repository's folder if the base is a local one, and its mirror, held against eviction."""
-    base = config.git_base
-    source = find_repository(Path(base), repo) if base.startswith("/") or ":" not in base else None
-    digest = hashlib.sha256(os.fsencode(hide_credentials(base))).hexdigest()[:8]
-    mirror = Store(config.cache.resolve() / "mirrors" / f"{repo.lower().replace('/', '+')}-{digest}.git")
+    source, mirror = _source(repo, config), Store(_mirror_path(repo, config))
     hold(config, mirror.path, reader=mirror)
     return source, mirror
+
+
+def _source(repo: str, config: Config) -> Path | None:
+    base = config.git_base
+    return find_repository(Path(base), repo) if base.startswith("/") or ":" not in base else None
+
+
+def _mirror_path(repo: str, config: Config) -> Path:
+    digest = hashlib.sha256(os.fsencode(hide_credentials(config.git_base))).hexdigest()[:8]
+    return config.cache.resolve() / "mirrors" / f"{repo.lower().replace('/', '+')}-{digest}.git"
 
 
 @contextmanager

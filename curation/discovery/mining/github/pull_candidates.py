@@ -17,6 +17,7 @@ from curation.sources.candidate import TextKind
 from curation.sources.checks import storable
 from curation.sources.parsed_row import id_in
 from grading.core.config import Config
+from grading.core.dates import DatedBy, row_date
 from grading.core.errors import Blocked, Reason
 from grading.core.limits import ISSUE
 from grading.core.log import Log, Relay
@@ -147,9 +148,10 @@ class Sifter:
             raise _Skip(NO_BASE, lasting=False)
         base, fixed = map(self._history.tree, ends)
         name, title = id_in(self._repo, pull.number), _title(pull)
+        opened = row_date(pull.created_at, DatedBy.CREATED_AT)
         # The title stands in for the text, which costs requests.
         return fixes.lead_from(
-            base, fixed, fixes.Fix(key_of(pull), name, title, title, TextKind.REPORT, ORIGIN)
+            base, fixed, fixes.Fix(key_of(pull), name, title, title, TextKind.REPORT, ORIGIN, opened)
         )
 
     def _text(self, pull: Pull, numbers: list[int], landing: MergedCommits) -> str:

@@ -1,0 +1,50 @@
+"""A score, split by whether the model could have been trained on the row."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, Protocol
+
+from grading.evaluation.estimates import scores
+
+PERIODS = ("before", "after", "undated")
+
+
+class DatedRow(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def created_at(self) -> str:
+        """As `write_time` gives it, or empty."""
+
+
+def period_of(created_at: str, cutoff: str) -> str:
+    """`cutoff` is YYYY-MM or YYYY-MM-DD. Training may have seen all of that month or day."""
+    if not created_at:
+        return "undated"
+    return "before" if created_at[: len(cutoff)] <= cutoff else "after"
+
+
+def split_by_cutoff(
+    cutoff: str | None, rows: Collection[DatedRow], resolved: Mapping[str, int], samples: int = 1
+) -> dict[str, dict[str, Any]]:
+    """The scores of each period that has rows. Empty without a cut-off, or if no row has a date.
+
+    `rows` are all of the release's, and `resolved` says, by our id, how many samples resolved each.
+    """
+    if not (cutoff and any(row.created_at for row in rows)):
+        return {}
+    groups: dict[str, list[DatedRow]] = {period: [] for period in PERIODS}
+    for row in rows:
+        groups[period_of(row.created_at, cutoff)].append(row)
+    return {
+        period: {
+            "rows": len(group),
+            "synthetic_rows": sum(row.source == "synthetic" for row in group),
+            **scores([resolved.get(row.id, 0) for row in group], samples),
+        }
+        for period, group in groups.items()
+        if group
+    }
