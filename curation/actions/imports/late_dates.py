@@ -1,4 +1,4 @@
-"""A file that repeats a stored row may bring the date that the row lacks."""
+"""A file that repeats a stored row can bring the date that the row lacks."""
 
 from collections.abc import Mapping
 

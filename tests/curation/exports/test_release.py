@@ -54,6 +54,8 @@ def test_provenance_holds_what_grading_needs(out):
     assert only_line(out / "provenance.jsonl") == {
         "id": ROW.id,
         "upstream_id": "SECRET_upstream",
+        "created_at": None,
+        "dated_by": None,
         "test_patch": VERIFIED.test_patch,
         "bug_patch": ROW.bug_patch,
         "environment": asdict(VERIFIED.environment),

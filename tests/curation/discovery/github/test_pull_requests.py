@@ -8,6 +8,7 @@ from curation.discovery.mining.github import pull_candidates
 from curation.discovery.mining.github.pull_candidates import STEPS
 from curation.discovery.mining.github.references import closed_by
 from curation.sources.candidate import TextKind
+from grading.core.dates import DatedBy, row_date
 from grading.core.limits import ISSUE
 from grading.patches import read_patch
 from tests.curation.discovery.github.server import Reply, error
@@ -31,6 +32,8 @@ def test_each_kind_of_merge_gets_its_base_and_only_its_own_changes(mine, project
         assert paths(task.test_patch) == [f"tests/test_{number}.py"]
         assert leads[number].candidate.upstream_id == f"acme__prices-{number}"
     assert leads[105].candidate.issue_text == "Fault 5"
+    opened = next(pull["created_at"] for pull in project.pulls if pull["number"] == 105)
+    assert leads[105].candidate.date == row_date(opened, DatedBy.CREATED_AT)
     assert {number: leads[number].step for number in leads.keys() - tasks.keys()} == {
         107: fixes.NO_ISSUE,
         108: fixes.NO_TEST,

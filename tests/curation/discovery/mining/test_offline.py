@@ -10,6 +10,7 @@ from curation.discovery.mining import fixes, mine, steps
 from curation.discovery.mining.offline import NO_PARENT, REPEAT
 from curation.discovery.options import Mining
 from curation.sources.candidate import TextKind
+from grading.core.dates import DatedBy, row_date
 from grading.core.errors import Blocked, Reason
 from grading.core.log import Log
 from grading.workspace.git import commits
@@ -164,3 +165,12 @@ def test_a_repository_that_cannot_be_mined_is_named(repo, config, name, reason):
         leads(config, name=name)
     assert caught.value.reason is reason
     assert name in caught.value.sentence
+
+
+def test_a_merged_fix_is_dated_by_its_earliest_commit(repo, config):
+    commit(repo, "Start", {"a.py": "a = 1\n"}, day="2001-01-01T00:00:00Z")
+    repo.git("checkout", "--quiet", "-b", "topic")
+    fix(repo, 1, day="2002-02-02T00:00:00Z")
+    merge(repo, "topic", "Merge pull request #2 from someone/topic")
+
+    assert leads(config)[0].candidate.date == row_date("2002-02-02", DatedBy.COMMIT)
