@@ -216,7 +216,7 @@ SECOND_TWIN = TWINS.replace("s\nt\nu\nv\nend", "S\nt\nu\nv\nend")
         ("src/m.py", "@@ ... @@\n-d\n+D\n@@ no such line\n-b\n+B\n   c\n", FIXED.replace("d", "D")),
         ("dos.py", "@@\n-b\n+B\n", FIXED.replace("\n", "\r\n")),
         ("open.py", "@@\n b\n+c\n", "a\nb\nc"),
-        ("twins.py", "@@\n r\n-s\n+S\n", FIRST_TWIN),
+        ("twins.py", "@@\n r\n-s\n+S\n@@\n x\n", FIRST_TWIN),
         ("twins.py", "@@ top2\n@@ y\n-s\n+S\n", SECOND_TWIN),
         ("twins.py", "@@\n x\n@@\n-s\n+S\n", SECOND_TWIN),
     ],
@@ -273,6 +273,7 @@ def test_a_block_may_write_openais_markers_into_a_file(tree):
         (bare("src/m.py", "@@\n+x\n"), "neither a line number nor context"),
         (bare("src/m.py", "@@\n-a\n+A\nb\n-c\n"), "starts with no"),
         (FIX + "\nAnd\nalso:\n@@\n-d\n", "follows no file header"),
+        (bare("twins.py", "@@\n r\n-s\n+S\n"), "not unique.*fits 2 places"),
         (update("twins.py", "@@ nowhere\n-s\n+S\n"), "not unique"),
         (update("src/m.py", "-b\n+B\n@@\n-b\n+C\n"), "an earlier hunk changed"),
         (update("src/m.py", "-b\n+b\n"), "changes nothing"),
@@ -284,7 +285,7 @@ def test_a_block_may_write_openais_markers_into_a_file(tree):
         (envelope("*** Add File: link/x\n+x\n"), "symbolic link"),
         (envelope(""), "No file is named"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_an_answer_without_numbers_fails_by_name(tree, answer, cause):
     with pytest.raises(PatchError, match=cause):
