@@ -10,7 +10,7 @@ import httpx2
 import openai
 
 from curation.predicting.endpoint import KEY, URL, Endpoint
-from curation.predicting.replies import Reply, RequestFailed, ServerUnusable, read_reply
+from curation.predicting.replies import Reply, RequestFailed, ServerUnusable, read_complaint, read_reply
 
 CONNECT_SECONDS = 10
 QUOTED_CHARACTERS = 300
@@ -64,7 +64,7 @@ class ModelClient(AbstractContextManager["ModelClient"]):
         raise RequestFailed(f"The server's reply holds no finished answer: {self._quoted(response.text)}")
 
     def _refusal(self, response: httpx2.Response) -> RequestFailed:
-        said = f"The server answered {response.status_code}: {self._quoted(response.text)}"
+        said = f"The server answered {response.status_code}: {self._quoted(read_complaint(response.text))}"
         moved = f"Redirects are not followed; correct {URL}." if response.is_redirect else ""
         if remedy := _REMEDIES.get(response.status_code, moved):
             return ServerUnusable(f"{said} {remedy}")

@@ -57,6 +57,24 @@ class _Completion:
     usage: object = None
 
 
+@dataclass(frozen=True)
+class _Error:
+    message: str
+
+
+@dataclass(frozen=True)
+class _Refusal:
+    error: _Error
+
+
+def read_complaint(body: str) -> str:
+    """The sentence in a refusal of OpenAI's shape, or else the whole body."""
+    try:
+        return msgspec.json.decode(body, type=_Refusal).error.message
+    except (ValueError, RecursionError):
+        return body
+
+
 def read_reply(body: bytes) -> Reply | None:
     """None unless the body is a chat completion that the model came to the end of, or of its tokens."""
     try:

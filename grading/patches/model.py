@@ -8,6 +8,10 @@ class PatchError(ValueError):
     """The text is not a usable patch. The message names the cause."""
 
 
+class NotADiff(PatchError):
+    """No part of the text looks like a diff."""
+
+
 class LineChange(StrEnum):
     KEPT = " "
     ADDED = "+"

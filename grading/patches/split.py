@@ -7,7 +7,7 @@ from grading.core import limits
 from grading.patches import paths
 from grading.patches.encoding import encode
 from grading.patches.hunks import RawHunk, is_unnumbered, read_hunk, read_unnumbered_hunk
-from grading.patches.model import PatchError
+from grading.patches.model import NotADiff, PatchError
 from grading.patches.sections import Section
 
 _FIELD = re.compile(
@@ -27,7 +27,7 @@ def split_patch(text: str, *, unnumbered: bool = False) -> list[Section]:
         raise PatchError("The patch is empty.")
     sections = _Reader(_lines(text), unnumbered).sections()
     if not sections:
-        raise PatchError("The text is not a unified diff: it has no 'diff --git' or '---' and '+++' lines.")
+        raise NotADiff("The text is not a unified diff: it has no 'diff --git' or '---' and '+++' lines.")
     return sections
 
 

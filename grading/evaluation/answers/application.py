@@ -16,6 +16,7 @@ from grading.evaluation.answers.litter import Litter, LitterKind, sweep
 from grading.evaluation.answers.placement import Placement, place
 from grading.evaluation.answers.views import View, views_of
 from grading.patches import PatchError
+from grading.patches.model import NotADiff
 from grading.patches.sections import Section, render
 from grading.patches.split import split_patch
 from grading.release.row import ShownFile
@@ -96,7 +97,12 @@ def apply_answer(
 
 
 def _diff_tries(diff: str, trees: Sequence[Tree], context: Iterable[ShownFile]) -> list[_Try]:
-    sections = split_patch(diff, unnumbered=True)
+    try:
+        sections = split_patch(diff, unnumbered=True)
+    except NotADiff:
+        raise PatchError(
+            "The answer holds no edit: no SEARCH/REPLACE block, and no diff of a file."
+        ) from None
     notes: tuple[str, ...] = ()
     if any(section.is_unnumbered for section in sections):
         notes = ("Hunks without line numbers were placed by their text.",)

@@ -138,7 +138,7 @@ def test_answers_apply_with_or_without_the_rows_tests(tree):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        ("I could not fix it.", "not a unified diff"),
+        ("I could not fix it.", "holds no edit: no SEARCH/REPLACE block"),
         (diff("src/m.py", FIXED, CODE), "cannot apply"),
         (FIX + diff("README.md", "no\n", "yes\n"), "cannot apply"),
         (diff("twins.py", SLICE, SLICE.replace(MARKER, "")), "gap marker in 'twins.py'"),

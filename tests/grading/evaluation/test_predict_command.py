@@ -151,7 +151,7 @@ def test_samples_are_numbered_and_asked_side_by_side(ask, server):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        (refuses(400, f"Too long for {KEY}"), "Too long for ***"),
+        (refuses(400, f"Too long for {KEY}"), "answered 400: Too long for ***."),
         (refuses(500), "answered 500"),
         (stalls, "sent nothing for 1 s"),
         (sends(b'{"choices": [', missing_bytes=50), "broke off"),
