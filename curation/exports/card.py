@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 
 from curation.exports.counts import CardCounts
 from curation.exports.front_matter import front_matter
-from curation.exports.markdown import as_text, one_line, table
+from curation.exports.markdown import as_paragraphs, as_text, one_line, table, verbatim
+from curation.exports.publication import Publication
 from curation.licences.datasets import SEARCH_CREDITS, credit_for
 from curation.licences.expressions import UNKNOWN, LicenceKind, kind_of
 from grading.core.task import Language
@@ -48,21 +49,52 @@ class About:
     readers: int | None = None
     read_twice: int = 0
     leak_bounds: Sequence[LeakBound] = ()
+    publication: Publication = field(default_factory=Publication)
+    # How many rows have a fix that another row shows, and how many went into chats. None if not counted.
+    exposed: int | None = None
+    trained: int = 0
 
 
 def render_card(about: About, tally: CardCounts, sha256: Mapping[str, str]) -> str:
     title = one_line(f"PatchBench {about.name or 'release'}")
-    body = files(__package__).joinpath("card.md").read_text(encoding="utf-8")
-    return f"{front_matter(title, sha256)}\n" + body.format(
-        title=as_text(title),
+    publication = about.publication
+    body = _template("card.md").format(
+        heading=_paragraphs(f"# {as_text(title)}", as_paragraphs(publication.description)),
+        evaluating=_template("card_with_gold.md" if publication.publish_gold else "card_without_gold.md"),
+        gold_readers="anyone, but no model under test" if publication.publish_gold else "the maker only",
         version=FORMAT_VERSION,
-        counts=_paragraphs(_counts(tally), _texts(tally), _selection(about.selection)),
+        counts=_paragraphs(_counts(tally), _texts(tally), _selection(about.selection), _cautions(about)),
         strength=_strength(tally),
         reading=_paragraphs(
             _verdicts(tally), _approvals(tally), _readers(about), _leak_bounds(about.leak_bounds, tally)
         ),
         datasets=_datasets(tally),
         repositories=_paragraphs(_licence_warning(tally), _repositories(tally)),
+    )
+    ending = _paragraphs(body, _canary(publication.canary), _citation(publication.citation))
+    return f"{front_matter(title, sha256, publication)}\n{ending}\n"
+
+
+def _template(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8").rstrip()
+
+
+def _canary(text: str) -> str:
+    advice = "Keep documents that hold this string out of training data."
+    return text and _paragraphs("## Canary", advice, verbatim(text))
+
+
+def _citation(text: str) -> str:
+    return text and _paragraphs("## Citation", verbatim(text))
+
+
+def _cautions(about: About) -> str:
+    if about.exposed is None:
+        return ""
+    advice = " Show a model one row at a time, and let it keep nothing between rows." if about.exposed else ""
+    return _paragraphs(
+        f"Rows whose fix was found in another row's context or test files: {about.exposed:,}.{advice}",
+        f"Rows that the maker's records show to have gone into fine-tuning chats: {about.trained:,}.",
     )
 
 

@@ -5,22 +5,41 @@ from collections.abc import Mapping
 import yaml
 
 from curation.exports.parquet import TABLES, ColumnType, Table
+from curation.exports.publication import Publication
 
 SPLIT = "test"
 
 
-def front_matter(title: str, sha256: Mapping[str, str]) -> str:
-    """`title` is one line, so that it cannot end the block."""
+class _Dumper(yaml.SafeDumper):
+    """Keeps each text on one line, so that no reader takes a part of it for the block's end."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def front_matter(title: str, sha256: Mapping[str, str], publication: Publication) -> str:
+    tables = [table for table in TABLES if table.file in publication.public_files]
+    texts = _given(description=publication.description, citation=publication.citation)
     facts = {
         "pretty_name": title,
         # No one licence covers code from many repositories.
         "license": "other",
         "task_categories": ["text-generation"],
         "tags": ["code", "benchmark", "program-repair"],
-        "configs": [_config(table, sha256[table.file]) for table in TABLES],
-        "dataset_info": [{"config_name": table.name, "features": _features(table)} for table in TABLES],
+        **_given(canary=publication.canary),
+        "configs": [_config(table, sha256[table.file]) for table in tables],
+        "dataset_info": [
+            {"config_name": table.name, **texts, "features": _features(table)} for table in tables
+        ],
     }
-    return f"---\n{yaml.safe_dump(facts, sort_keys=False, width=float('inf'))}---\n"
+    return f"---\n{yaml.dump(facts, Dumper=_Dumper, sort_keys=False, width=float('inf'))}---\n"
+
+
+def _given(**texts: str) -> dict[str, str]:
+    return {name: text for name, text in texts.items() if text}
 
 
 def _config(table: Table, checksum: str) -> dict[str, object]:

@@ -10,6 +10,7 @@ GOLD_PARQUET = "gold.parquet"
 SWE_BENCH = "swe-bench.jsonl"
 CARD = "README.md"
 
+# Unless the maker publishes gold, which makes them all public.
 PUBLIC_FILES = (TASKS, TASKS_PARQUET, CARD, MANIFEST)
 PRIVATE_FILES = (GOLD, GOLD_PARQUET, PROVENANCE, SWE_BENCH)
 
@@ -23,6 +24,7 @@ class Manifest:
     languages: dict[str, int]
     public: list[str]
     private: list[str]
+    canary: str
     # The rows that hold bytes which are not UTF-8, and so are exact only in JSON Lines.
     inexact_in_parquet: list[str]
     # By file name, for every file but the manifest itself.

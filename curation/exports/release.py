@@ -47,8 +47,9 @@ def _fill(folder: Path, rows: Iterable[ReleaseRow], about: About) -> Manifest:
         harness_version=_harness_version(),
         rows=tally.rows,
         languages=dict(sorted(tally.languages.items())),
-        public=list(names.PUBLIC_FILES),
-        private=list(names.PRIVATE_FILES),
+        public=list(about.publication.public_files),
+        private=list(about.publication.private_files),
+        canary=about.publication.canary,
         inexact_in_parquet=sorted(inexact),
         sha256=dict(sorted(sha256.items())),
     )

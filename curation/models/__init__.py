@@ -1,6 +1,7 @@
 from curation.models.additions import Addition
 from curation.models.batches import Batch
 from curation.models.catalogues import Catalogue, CatalogueFile
+from curation.models.chats import ChatRecord
 from curation.models.grading_runs import GradingRun, Prediction
 from curation.models.history import Event
 from curation.models.holds import SetupFault
@@ -23,6 +24,7 @@ __all__ = [
     "Catalogue",
     "CatalogueFile",
     "Cause",
+    "ChatRecord",
     "Choice",
     "Counter",
     "Decision",

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from curation.exports.publication import Publication
 from curation.models.fields import PackedField
 from grading.core.task import Language
 from grading.release.row import ReleasedRow
@@ -26,6 +27,8 @@ class Plan:
     seed: int = 42
     # As a percentage of planted bugs caught.
     min_strength: int | None = None
+    without_exposed: bool = False
+    without_trained: bool = False
 
     def __str__(self) -> str:
         parts = (
@@ -37,6 +40,8 @@ class Plan:
             self.read_only and "read by a person",
             self.permissive_only and "permissive licences only",
             self.min_strength and f"tests that catch at least {self.min_strength}% of planted bugs",
+            self.without_trained and "none that went into fine-tuning chats",
+            self.without_exposed and "none whose fix another row shows",
             self.limit_per_repo and f"at most {self.limit_per_repo:,} a repository, with seed {self.seed}",
         )
         return "; ".join(str(part) for part in parts if part)
@@ -52,6 +57,8 @@ class Hold(models.TextChoices):
     UNMEASURED = "unmeasured", "Test strength not known"
     WEAK = "weak", "Tests too weak"
     OVERLAP = "overlap", "Overlaps the evaluation set"
+    TRAINED = "trained", "In fine-tuning chats"
+    EXPOSED = "exposed", "One row shows another's fix"
     CAP = "cap", "Over its repository's cap"
 
 
@@ -91,6 +98,8 @@ class Contents:
     overlap: str = ""
     # Why each row of an earlier release was not among those asked for, by id. The rest are in `left_out`.
     absent: dict[str, str] = field(default_factory=dict)
+    # The rows that went in though they are exposed or were trained on.
+    cautions: tuple[LeftOut, ...] = ()
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
@@ -104,6 +113,7 @@ class Release(models.Model):
     # May be empty, so that exporting the same rows twice can give the same bytes.
     name = models.CharField(max_length=64, blank=True, default="")
     plan: PackedField[Plan] = PackedField(of=Plan, default=Plan)
+    publication: PackedField[Publication] = PackedField(of=Publication, default=Publication)
     # The name of the evaluation set that rows must not overlap, if any.
     against = models.CharField(max_length=255, blank=True, default="")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -1,12 +1,16 @@
 // Counts again the rows that a release would hold, as its filters change.
 const PAUSE_MS = 200;
+const NOT_FILTERS = [
+  "csrfmiddlewaretoken", "form_id", "name", "against", "against_chosen", "against_dropped",
+  "publish_gold", "description", "citation", "canary",
+];
 const form = document.querySelector("form[data-preview]");
 let timer;
 let asking;
 
 async function count() {
   const filters = new FormData(form);
-  for (const name of ["csrfmiddlewaretoken", "form_id", "name", "against", "against_chosen", "against_dropped"]) filters.delete(name);
+  for (const name of NOT_FILTERS) filters.delete(name);
   asking?.abort();
   asking = new AbortController();
   const region = document.getElementById("preview");
@@ -23,3 +27,5 @@ form.addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(count, PAUSE_MS);
 });
+// The page comes without the count of exposed rows, which can be slow.
+count();

@@ -8,6 +8,11 @@ from curation.exports.card import About, LeakBound
 from curation.models import Decision, Policy, Release
 from curation.models.releases import Hold
 
+_OPTIONAL_HOLDS = {
+    Hold.TRAINED: "for being in fine-tuning chats",
+    Hold.EXPOSED: "so that none shows another's fix",
+}
+
 
 def describe(release: Release, chosen: Chosen) -> About:
     readers = _readers({row.id for row in chosen.rows})
@@ -22,6 +27,9 @@ def describe(release: Release, chosen: Chosen) -> About:
             for risk in leak_risks(Policy.current().leak_limit_percent)
             if risk.language in languages
         ],
+        publication=release.publication,
+        exposed=sum(each.hold == Hold.EXPOSED for each in chosen.cautions),
+        trained=sum(each.hold == Hold.TRAINED for each in chosen.cautions),
     )
 
 
@@ -30,6 +38,9 @@ def _selection(release: Release, chosen: Chosen) -> list[str]:
     if release.against:
         count = sum(each.hold == Hold.OVERLAP for each in chosen.left_out)
         sentences.append(f"Rows left out for overlapping {release.against}: {count:,}.")
+    for hold, why in _OPTIONAL_HOLDS.items():
+        if count := sum(each.hold == hold for each in chosen.left_out):
+            sentences.append(f"Rows left out {why}: {count:,}.")
     return sentences
 
 

@@ -1,16 +1,19 @@
-"""Which rows go into a release: the filters, then the gate, the overlap check and the cap."""
+"""Which rows go into a release: the filters, then the gate, the checks asked for, and the cap."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.db.models import QuerySet
 
+from curation.actions.releases.exposed_rows import exposed_rows, rows_to_part
 from curation.actions.releases.gate import holds, weak_rows
 from curation.actions.releases.licence_audit import audit_rows, unaudited
 from curation.actions.releases.rows import whole_rows
 from curation.actions.review.unread_rows import unread_rows
+from curation.actions.trained_rows import trained_rows
 from curation.models import Row, State
 from curation.models.releases import Hold, LeftOut, LicenceWarning, Plan
 from curation.overlap import EvaluationSet, identify
@@ -31,6 +34,11 @@ class Chosen:
     def warnings(self) -> tuple[LicenceWarning, ...]:
         counts = Counter((row.repo, warning) for row in self.rows if (warning := row.terms.warning()))
         return tuple(LicenceWarning(*about, count) for about, count in sorted(counts.items()))
+
+    @cached_property
+    def cautions(self) -> tuple[LeftOut, ...]:
+        """What an option would hold against rows that go in. The first search for exposed rows is slow."""
+        return (*exposed_rows(self.rows), *trained_rows(self.rows))
 
     def leave_out(self, found: Iterable[LeftOut]) -> None:
         self.left_out += found
@@ -64,6 +72,11 @@ def choose_rows(plan: Plan, evaluation: EvaluationSet | None = None) -> Chosen:
         chosen.leave_out(weak_rows(approved, plan.min_strength))
     if evaluation:
         chosen.leave_out(_overlapping(chosen.rows, evaluation))
+    if plan.without_trained:
+        chosen.leave_out(trained_rows(chosen.rows))
+    # After the others, so that no row gives way to one that cannot go in.
+    if plan.without_exposed:
+        chosen.leave_out(rows_to_part(chosen.rows))
     # Last, so that a row which cannot go in does not use up a place.
     if plan.limit_per_repo:
         chosen.leave_out(_over_cap(chosen.rows, plan.limit_per_repo, plan.seed))

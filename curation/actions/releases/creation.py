@@ -13,6 +13,7 @@ from curation.actions.releases.frozen_rows import build
 from curation.actions.releases.stored_files import scratch, write_files
 from curation.errors import Refused
 from curation.exports.folder import abandoned_tags, new_folder
+from curation.exports.publication import Publication
 from curation.models import Job, JobKind, QueueName, Release
 from curation.models.pieces import compressed
 from curation.models.releases import Hold, Plan
@@ -25,6 +26,7 @@ from curation.workers.orphans import is_alive
 from grading.core.data_files import UnreadableFile
 
 EVERY_ROW = Plan()
+TASKS_ONLY = Publication()
 # The path of the pieces that carry an evaluation set to a worker. No file of a release has it.
 EVALUATION_SET = ""
 STOPPED = "The export command was stopped before it had finished."
@@ -32,15 +34,20 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 
 def export_to(
-    actor: User | None, folder: Path, name: str = "", plan: Plan = EVERY_ROW, against: Path | None = None
+    actor: User | None,
+    folder: Path,
+    name: str = "",
+    plan: Plan = EVERY_ROW,
+    against: Path | None = None,
+    publication: Publication = TASKS_ONLY,
 ) -> Release:
     evaluation = read_against(against, str(against)) if against else None
     against_name = against.resolve().name if against else ""
-    if stored := _stored_but_unwritten(folder, name, plan, against_name):
+    if stored := _stored_but_unwritten(folder, name, plan, against_name, publication):
         with new_folder(folder, str(stored.pk)) as staging:
             write_files(stored, staging, stored.contents.files)
         return stored
-    with run_inline(JobKind.RELEASE, lambda: _open(actor, name, plan, against_name)) as job:
+    with run_inline(JobKind.RELEASE, lambda: _open(actor, name, plan, against_name, publication)) as job:
         release: Release = job.subject
         try:
             # The folder appears last, so that it is never left without its release in the database.
@@ -52,20 +59,28 @@ def export_to(
     return release
 
 
-def _stored_but_unwritten(folder: Path, name: str, plan: Plan, against: str) -> Release | None:
+def _stored_but_unwritten(
+    folder: Path, name: str, plan: Plan, against: str, publication: Publication
+) -> Release | None:
     """The release of this very command, if it was killed at its last step."""
     numbers = [tag for tag in abandoned_tags(folder) if tag.isdecimal() and len(tag) < 18]
     alike = Release.objects.ready().filter(pk__in=numbers, name=name, against=storable(against)[-255:])
-    return next((each for each in alike if each.plan == plan), None)
+    return next((each for each in alike if (each.plan, each.publication) == (plan, publication)), None)
 
 
-def queue_release(actor: User, name: str, plan: Plan, against: "File[bytes] | None" = None) -> Release:
+def queue_release(
+    actor: User,
+    name: str,
+    plan: Plan,
+    against: "File[bytes] | None" = None,
+    publication: Publication = TASKS_ONLY,
+) -> Release:
     chosen = choose_rows(plan)
     # The job reads the licences that are not known yet, which may let rows in.
     if not chosen.rows and not any(each.hold == Hold.LICENCE for each in chosen.left_out):
         raise Refused(chosen.why_none())
     with transaction.atomic():
-        release = _open(actor, name, plan, against.name or "rows" if against else "")
+        release = _open(actor, name, plan, against.name or "rows" if against else "", publication)
         if against:
             for data in compressed(against.open()):
                 release.pieces.create(path=EVALUATION_SET, data=data)
@@ -112,9 +127,11 @@ def check_name(name: str) -> None:
         raise Refused(f"There is already a release named {name}, and it cannot change. Give another name.")
 
 
-def _open(actor: User | None, name: str, plan: Plan, against: str) -> Release:
+def _open(actor: User | None, name: str, plan: Plan, against: str, publication: Publication) -> Release:
     check_name(name)
-    return Release.objects.create(name=name, plan=plan, against=storable(against)[-255:], created_by=actor)
+    return Release.objects.create(
+        name=name, plan=plan, against=storable(against)[-255:], publication=publication, created_by=actor
+    )
 
 
 def _end_killed_commands() -> None:

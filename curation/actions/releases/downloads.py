@@ -13,6 +13,8 @@ from grading.release.folder import MANIFEST, ROW_FILES
 
 def archive(release: Release, part: Part) -> Iterator[bytes]:
     """Damage is reported here, before any byte has been sent."""
+    if part is Part.PUBLIC and release.publication.publish_gold:
+        part = Part.WHOLE
     blocks = _archive(release, part)
     next(blocks)
     return blocks

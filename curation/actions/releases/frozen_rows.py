@@ -25,11 +25,11 @@ def build(job: Job, release: Release, folder: Path, evaluation: EvaluationSet | 
         chosen = choose_rows(release.plan, evaluation)
         if not chosen.rows:
             raise Refused(chosen.why_none())
-        absent = find_absences(release)
+        absent, cautions = find_absences(release), chosen.cautions
         write_release(map(release_row, whole_rows(chosen.rows)), folder, describe(release, chosen))
     files = store_folder(release, folder, job)
     overlap = compared(evaluation) if evaluation else ""
-    release.contents = Contents(files, tuple(chosen.left_out), chosen.warnings, overlap, absent)
+    release.contents = Contents(files, tuple(chosen.left_out), chosen.warnings, overlap, absent, cautions)
     release.row_count, release.finished_at = len(chosen.rows), timezone.now()
     text = f"Exported in release {release.name or release.pk}."
     with finishing(job):

@@ -1,23 +1,29 @@
 import json
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
 from curation.actions.releases.chosen_rows import choose_rows, read_licences
-from curation.actions.releases.creation import EVERY_ROW, check_name, export_to, read_against
+from curation.actions.releases.creation import EVERY_ROW, TASKS_ONLY, check_name, export_to, read_against
 from curation.actions.releases.frozen_rows import compared
 from curation.actions.releases.stored_files import write_files
 from curation.exports.folder import new_folder
-from curation.exports.manifest import PRIVATE_FILES
+from curation.exports.publication import Publication, read_canary, read_text
 from curation.management import filters
-from curation.management.base import PatchBenchCommand, count_of, whole_number
+from curation.management.base import PatchBenchCommand, argument, count_of, whole_number
 from curation.models import Release
-from curation.models.releases import Contents, Hold, Plan
+from curation.models.releases import Contents, Hold, LeftOut, Plan
 from curation.sources.candidate import Source
 from curation.sources.checks import storable
 from curation.sources.selection import MOST_ROWS
+
+_CAUTIONS = {
+    Hold.EXPOSED: "Rows whose fix can be read in another row: {:,}. --without-exposed leaves none.",
+    Hold.TRAINED: "Rows that went into fine-tuning chats: {:,}. --without-trained leaves them out.",
+}
 
 
 class Command(PatchBenchCommand):
@@ -37,6 +43,13 @@ class Command(PatchBenchCommand):
         add("--against", type=Path, metavar="FILE", help="leave out rows that overlap this evaluation set")
         add("--min-strength", type=whole_number(1, 100), metavar="PERCENT", help="of planted bugs caught")
         add("--limit-per-repo", type=whole_number(1, MOST_ROWS), metavar="N", help="draw at most N from each")
+        add("--without-exposed", action="store_true", help="leave out rows until none shows another's fix")
+        add("--without-trained", action="store_true", help="leave out rows that went into fine-tuning chats")
+        add = parser.add_argument_group("what to publish").add_argument
+        add("--publish-gold", action="store_true", help="make every file public, so that anyone can grade")
+        add("--description", type=argument(read_text), default="", metavar="TEXT", help="heads the card")
+        add("--citation", type=argument(read_text), default="", metavar="TEXT", help="such as a BibTeX entry")
+        add("--canary", type=argument(read_canary), default="", metavar="TEXT", help="a line to filter by")
 
     def handle(
         self, *, folder: Path, name: str, against: Path | None, again: str | None, **flags: Any
@@ -48,9 +61,12 @@ class Command(PatchBenchCommand):
             permissive_only=flags["permissive_only"],
             min_strength=flags["min_strength"],
             limit_per_repo=flags["limit_per_repo"],
+            without_exposed=flags["without_exposed"],
+            without_trained=flags["without_trained"],
         )
+        publication = Publication(**{each.name: flags[each.name] for each in fields(Publication)})
         if again is not None:
-            if name or against or flags["dry_run"] or plan != EVERY_ROW:
+            if name or against or flags["dry_run"] or plan != EVERY_ROW or publication != TASKS_ONLY:
                 raise CommandError("A release cannot change, so --again takes no other flag.", returncode=2)
             release = _find(again)
             with new_folder(folder) as staging:
@@ -60,11 +76,14 @@ class Command(PatchBenchCommand):
             self._dry_run(plan, against)
             return
         else:
-            release = export_to(None, folder, name, plan, against)
+            release = export_to(None, folder, name, plan, against, publication)
             self._report(release.contents)
         rows = count_of(release.row_count, "row")
         self.say(f"Exported {rows} to {folder}, as release {release.name or release.pk}.")
-        self.say(f"Keep these private, as they hold the answers: {', '.join(PRIVATE_FILES)}.")
+        if private := release.publication.private_files:
+            self.say(f"Keep these private, as they hold the answers: {', '.join(private)}.")
+        else:
+            self.say("The whole folder is for publishing, answers included.")
 
     def _dry_run(self, plan: Plan, against: Path | None) -> None:
         evaluation = read_against(against, str(against)) if against else None
@@ -74,6 +93,9 @@ class Command(PatchBenchCommand):
             self.stdout.write(json.dumps(asdict(each)))
         for warning in chosen.warnings:
             self.say(str(warning))
+        for each in chosen.cautions:
+            self.say(f"{each.id} would go in. {each.sentence}")
+        self._count(chosen.cautions)
         if evaluation:
             self.say(compared(evaluation))
         if not chosen.rows:
@@ -88,6 +110,12 @@ class Command(PatchBenchCommand):
             self.say(f"The cap leaves out {count_of(capped, 'row')}.")
         for remark in filter(None, [*contents.warnings, contents.overlap]):
             self.say(str(remark))
+        self._count(contents.cautions)
+
+    def _count(self, cautions: Sequence[LeftOut]) -> None:
+        for hold, sentence in _CAUTIONS.items():
+            if count := sum(each.hold == hold for each in cautions):
+                self.say(sentence.format(count))
 
 
 def _find(given: str) -> Release:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from curation.actions.finetune_rows import stored_examples
+from curation.actions.trained_rows import record_chats
 from curation.finetune.dataset import write_chats
 from curation.finetune.examples import read_examples
 from curation.finetune.options import Options, read_system_prompt
@@ -40,16 +41,30 @@ class Command(PatchBenchCommand):
             metavar="NAME[,NAME]",
             help=f"{', '.join(Language)} or all (default: python)",
         )
+        parser.add_argument(
+            "--record",
+            action="store_true",
+            help="write nothing; note which rows went into the chats that DIR holds, for releases to count",
+        )
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.needs_database = not options["file"]
         return super().execute(*args, **options)
 
     def handle(self, *, folder: Path, file: Path | None, **given: Any) -> None:
+        if given["record"]:
+            if file or given["language"] or given["system_prompt"] or given["against"]:
+                raise CommandError("--record makes no chats, so it takes no other flag.", returncode=2)
+            self.say(f"Recorded {count_of(record_chats(folder), 'row')} as used in fine-tuning chats.")
+            return
         options = self._options(given["language"], given["system_prompt"], given["against"])
         rows = read_examples(file) if file else stored_examples()
         with _reading(file):
             statistics = write_chats(rows, folder, options, Opener(settings.HARNESS, self.say), self.say)
+        if not file:
+            record_chats(folder)
+        elif statistics["chats"]:
+            self.say("For releases to know of these chats, run `patchbench sft DIR --record` on the folder.")
         self._summarise(folder, statistics)
 
     def _options(

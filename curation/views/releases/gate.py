@@ -39,6 +39,7 @@ def gate(request: HttpRequest) -> HttpResponse:
         "stale": counts[Hold.STALE],
         "unmeasured": counts[Hold.UNMEASURED],
         "page": page,
+        "cautioned": {each.hold for each in chosen.cautions},
     }
     return show(request, "releases/gate.html", context)
 

@@ -25,7 +25,8 @@ def releases(request: HttpRequest) -> HttpResponse:
     if posted and form.is_valid():
         given = form.cleaned_data
         try:
-            return redirect(queue_release(actor(request), given["name"], form.plan(), given["against"]))
+            plan, publication = form.plan(), form.publication()
+            return redirect(queue_release(actor(request), given["name"], plan, given["against"], publication))
         except Refused as refusal:
             form.add_error(None, str(refusal))
     page = page_of(request, Release.objects.select_related("created_by").defer("contents"))
@@ -37,7 +38,7 @@ def releases(request: HttpRequest) -> HttpResponse:
 @admin_only
 @require_safe
 def preview(request: HttpRequest) -> HttpResponse:
-    return show(request, "releases/preview.html", _preview(request.GET))
+    return show(request, "releases/preview.html", _preview(request.GET, with_cautions=True))
 
 
 def _failed_release(number: str) -> Release | None:
@@ -45,7 +46,8 @@ def _failed_release(number: str) -> Release | None:
     return Release.objects.exclude(error="").filter(pk=int(number)).first() if known else None
 
 
-def _preview(given: QueryDict) -> dict[str, object]:
+def _preview(given: QueryDict, *, with_cautions: bool = False) -> dict[str, object]:
+    """The list does not wait for the cautions: its script asks for them."""
     form = PlanForm(given)
     if not form.is_valid():
         return {"filters": form}
@@ -54,4 +56,11 @@ def _preview(given: QueryDict) -> dict[str, object]:
     for name in form.changed_data:
         query.setlist(name, given.getlist(name))
     holds = Counter(each.hold for each in chosen.left_out)
-    return {"filters": form, "chosen": chosen, "holds": list(holds.items()), "query": query.urlencode()}
+    cautions = Counter(each.hold for each in chosen.cautions) if with_cautions else None
+    return {
+        "filters": form,
+        "chosen": chosen,
+        "holds": list(holds.items()),
+        "query": query.urlencode(),
+        "cautions": cautions and list(cautions.items()),
+    }

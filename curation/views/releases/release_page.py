@@ -14,7 +14,7 @@ from curation.actions.releases.downloads import archive
 from curation.actions.releases.stored_files import read_file
 from curation.errors import Refused
 from curation.exports.archive import Part
-from curation.exports.manifest import CARD, PUBLIC_FILES
+from curation.exports.manifest import CARD
 from curation.models import Release
 from curation.models.releases import Hold
 from curation.views.access import actor, admin_only
@@ -31,11 +31,11 @@ def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
     release = get_object_or_404(Release.objects.select_related("created_by"), pk=release_id)
     context: dict[str, object] = {"release": release}
     if release.ready:
-        files = release.contents.files.items()
+        files, public = release.contents.files.items(), release.publication.public_files
         context |= {
             "languages": _languages(release),
-            "public": [each for each in files if each[0] in PUBLIC_FILES],
-            "private": [each for each in files if each[0] not in PUBLIC_FILES],
+            "public": [each for each in files if each[0] in public],
+            "private": [each for each in files if each[0] not in public],
             "card": _card(release),
             # What the overlap check found comes first, and the many rows over a cap last.
             "page": page_of(

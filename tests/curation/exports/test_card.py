@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from curation.exports.card import About, LeakBound
 from curation.exports.manifest import PRIVATE_FILES
+from curation.exports.publication import Publication
 from curation.exports.release import write_release
 from curation.licences.datasets import COMMUNITY_TERMS
 from curation.licences.terms import Terms
@@ -17,10 +18,12 @@ from tests.curation.exports.rows import ROW, only_line, verified
 
 LOAD = """
 import datasets, json, sys
-for folder, name in zip(sys.argv[1::2], sys.argv[2::2]):
-    rows = datasets.load_dataset(folder, name)["test"]
-    print(json.dumps([rows.to_list(), str(rows.data.schema.types[3])]))
+for folder in sys.argv[1:]:
+    for name in datasets.get_dataset_config_names(folder):
+        rows = datasets.load_dataset(folder, name)["test"]
+        print(json.dumps([rows.to_list(), str(rows.data.schema.types[3]), rows.info.citation]))
 """
+ODD = "# Bügs {counts}\n---\nconfigs: []\n\n````\n<b>[x](y)</b>"
 
 
 def card(folder, rows, about):
@@ -29,24 +32,45 @@ def card(folder, rows, about):
     return yaml.safe_load(front), body
 
 
-def test_datasets_loads_both_parts_and_the_public_part_alone(tmp_path):
+def test_datasets_loads_every_config_that_the_published_files_declare(tmp_path):
     # Folders of one name share a place in the library's cache.
     whole, public = tmp_path / "a" / "release", tmp_path / "b" / "release"
-    write_release([verified(pass_to_pass=())], whole)
+    write_release([verified(pass_to_pass=())], whole, About(publication=Publication(True, ODD, ODD, "a: b")))
     write_release([replace(ROW, issue_text="Another.")], public)
     for name in PRIVATE_FILES:
         (public / name).unlink()
     offline = {"HF_HOME": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
-    command = [sys.executable, "-c", LOAD, whole, "tasks", whole, "gold", public, "tasks"]
+    command = [sys.executable, "-c", LOAD, whole, public]
     run = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
 
     assert run.returncode == 0, run.stderr
-    (tasks, _), (gold, empty_lists_type), (public_tasks, _) = map(json.loads, run.stdout.splitlines())
+    (tasks, _, citation), (gold, empty_lists_type, _), (public_tasks, *_) = map(
+        json.loads, run.stdout.splitlines()
+    )
     assert tasks == [only_line(whole / "tasks.jsonl")]
     assert gold == [only_line(whole / "gold.jsonl")]
     assert public_tasks == [only_line(public / "tasks.jsonl")]
     assert empty_lists_type.endswith(": string>")
+    assert citation == ODD
+
+
+def test_the_card_says_how_to_evaluate_with_gold_or_without(tmp_path):
+    _, closed = card(tmp_path / "closed", [ROW], About())
+    _, opened = card(tmp_path / "open", [ROW], About(publication=Publication(publish_gold=True)))
+    assert "Send the maker `predictions.jsonl`" in closed and '"gold"' not in closed
+    assert all(f"\npatchbench {name} " in opened for name in ("predict", "grade", "exec"))
+    assert "the maker only" not in opened
+
+
+def test_the_makers_texts_stay_text(tmp_path):
+    front, body = card(tmp_path / "r", [ROW], About(publication=Publication(False, ODD, ODD, "``` a_b: *")))
+
+    assert (front["canary"], front["dataset_info"][0]["description"]) == ("``` a_b: *", ODD)
+    tokens = MarkdownIt().parse(body)
+    paragraphs = [[(part.type, part.content) for part in tokens[at].children] for at in (4, 7)]
+    assert paragraphs == [[("text", " ".join(each.split()))] for each in ODD.split("\n\n")]
+    assert [each.content for each in tokens if each.type == "fence"][-2:] == ["``` a_b: *\n", f"{ODD}\n"]
 
 
 def test_the_card_gives_counts_reading_licences_and_the_warning(tmp_path):
@@ -79,7 +103,7 @@ def test_users_text_stays_text(tmp_path):
     front, body = card(tmp_path / "r", [replace(ROW, origin=text)], About(text, [text]))
 
     assert front["pretty_name"] == f"PatchBench {flat}"
-    assert len(front["configs"]) == 2
+    assert len(front["configs"]) == 1
     lines = [token.children for token in MarkdownIt().enable("table").parse(body) if token.children]
     shown = [[(part.type, part.content) for part in line] for line in lines if "{rows}" in str(line)]
     assert shown == [[("text", start + flat)] for start in ("PatchBench ", "", "")]
