@@ -9,9 +9,10 @@ from curation.management.base import PatchBenchCommand, whole_number
 from grading.core.config import Config
 from grading.core.errors import RowError
 from grading.core.log import Log, LogStep
+from grading.evaluation.execution.checked_releases import reopen_for_row
 from grading.evaluation.execution.workbench import UnfitFolder, Workbench
 from grading.patches import PatchError
-from grading.release.folder import ReleaseError, open_for_row
+from grading.release.folder import ReleaseError
 
 # As `timeout` has them, so that neither passes for failing tests.
 STOPPED, NOT_RUN = 124, 125
@@ -34,10 +35,10 @@ class Command(PatchBenchCommand):
         parser.add_argument("words", nargs="+", metavar="COMMAND", help="after --, with its arguments")
 
     def handle(self, *, folder: Path, given: str, words: list[str], **options: Any) -> None:
-        log = _SetupLog(self.say)
+        config, log = Config.from_environment(), _SetupLog(self.say)
         try:
-            release, row_id = open_for_row(folder, given)
-            workbench = Workbench(release, row_id, options["dir"], Config.from_environment(), log)
+            release, row_id = reopen_for_row(folder, given, config)
+            workbench = Workbench(release, row_id, options["dir"], config, log)
             step = workbench.run(words, options["timeout"])
         except (ReleaseError, RowError, PatchError, UnfitFolder, OSError) as error:
             if log.entries and log.entries[-1].exit_code != 0:

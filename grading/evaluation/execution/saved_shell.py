@@ -14,6 +14,19 @@ from grading.workspace.sandbox.services import Service
 
 
 @dataclass(frozen=True)
+class OwnReleases:
+    """The project's, in a download cache. A pattern, since that cache goes on growing."""
+
+    folder: Path
+    pattern: str
+    # The names of those that the row depends on.
+    needed: list[str]
+
+    def unneeded(self) -> list[Path]:
+        return [path for path in self.folder.glob(self.pattern) if path.name not in self.needed]
+
+
+@dataclass(frozen=True)
 class SavedShell:
     # Tells the checkout from an earlier one at the same path.
     token: str
@@ -26,8 +39,9 @@ class SavedShell:
     layers: list[Layer]
     services: list[Service]
     own_address: bool
-    # Tracked files that the set-up rewrote, each with git's id for its published content.
+    # Tracked files that the set-up rewrote, each with the name of its published content's copy.
     adjusted: dict[str, str]
+    own_releases: list[OwnReleases]
     # Of each cached folder that it relies on.
     generations: dict[str, str]
 

@@ -4,21 +4,33 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from grading.workspace.git.tree import Tree
 
+# What commands build. Many repositories leave it to their developers' own settings to ignore these.
+_OUTPUT_BESIDE = {
+    "pom.xml": "target",
+    "Cargo.toml": "target",
+    "build.gradle": "build",
+    "settings.gradle": "build",
+}
+_NEVER_SOURCE = (
+    *("__pycache__/", "*.egg-info/", ".coverage", ".hypothesis/"),
+    *("node_modules/", ".nyc_output/", "*.tsbuildinfo", ".gradle/", "*.class"),
+)
 
-def add_products(built: Path, work: Path, public: Tree, mounted: Collection[str]) -> dict[str, str]:
-    """Copy what the build added, and keep it out of the diff. Gives the tracked files that it rewrote."""
+
+def add_products(built: Path, work: Path, source: Tree, public: Tree, mounted: Collection[str]) -> list[str]:
+    """Copy what building `source` added, and keep it out of the diff. Gives the files that it rewrote."""
     folders = {str(parent) for path in public.paths() for parent in Path(path).parents}
-    added, adjusted, edited = set(mounted), {}, []
+    added, adjusted, edited = {*mounted, *_output_folders(public)} - folders, [], []
     for name in _files(built, {*mounted, *public.pins}):
-        if blob := public.blob_id(name):
-            if _blob_id(built / name) not in (blob, None):
-                adjusted[name] = blob
+        blob = source.blob_id(name)
+        if blob or public.blob_id(name):
+            if blob == public.blob_id(name) and _blob_id(built / name) not in (blob, None):
+                adjusted.append(name)
             if _blob_id(work / name) not in (blob, None):
                 edited.append(work / name)
             continue
@@ -35,37 +47,26 @@ def add_products(built: Path, work: Path, public: Tree, mounted: Collection[str]
         if is_direct(file):
             file.parent.mkdir(exist_ok=True)
             with file.open("ab") as stream:
-                stream.write(os.fsencode("\n".join(["", "__pycache__/", *patterns, ""])))
+                stream.write(os.fsencode("\n".join(["", *_NEVER_SOURCE, *patterns, ""])))
     return adjusted
-
-
-@contextmanager
-def adjusting(work: Path, built: Path, adjusted: Mapping[str, str], originals: Path) -> Iterator[None]:
-    """The set-up's version of a file that nobody has edited is there only meanwhile, and so in no diff."""
-    for name, blob in adjusted.items():
-        if _blob_id(work / name) == blob:
-            originals.mkdir(exist_ok=True)
-            shutil.copy2(work / name, originals / blob)
-            _replace(work / name, built / name)
-    try:
-        yield
-    finally:
-        for name, blob in adjusted.items():
-            if (originals / blob).exists() and _blob_id(work / name) == _blob_id(built / name):
-                _replace(work / name, originals / blob)
 
 
 def is_direct(path: Path) -> bool:
     return os.path.realpath(path) == str(path)
 
 
-def _replace(file: Path, source: Path) -> None:
-    file.unlink()
-    shutil.copy2(source, file)
+def is_plain_file(path: Path) -> bool:
+    return is_direct(path) and path.is_file()
+
+
+def _output_folders(public: Tree) -> Iterator[str]:
+    for path in map(Path, public.paths()):
+        if name := _OUTPUT_BESIDE.get(path.name.removesuffix(".kts")):
+            yield str(path.with_name(name))
 
 
 def _blob_id(file: Path) -> str | None:
-    if not (is_direct(file) and file.is_file()):
+    if not is_plain_file(file):
         return None
     content = file.read_bytes()
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()

@@ -1,6 +1,7 @@
 """Running commands on a checkout of a released row, in its built environment."""
 
 import hashlib
+import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,9 @@ from pathlib import Path
 from grading.core.config import Config
 from grading.core.errors import Blocked, Reason
 from grading.core.log import Log, LogStep, Phase
+from grading.evaluation.execution.adjusted_files import ORIGINALS, adjusting
 from grading.evaluation.execution.saved_shell import SavedShell
-from grading.evaluation.execution.work_files import adjusting, is_direct
+from grading.evaluation.execution.work_files import is_direct
 from grading.release.folder import ReleaseFolder
 from grading.workspace.cache.holds import hold, using_cache
 from grading.workspace.disk.layers import Layer
@@ -18,7 +20,7 @@ from grading.workspace.locks import locked
 from grading.workspace.sandbox.bubblewrap import is_always_shown
 from grading.workspace.sandbox.shell import Shell, require_sandbox
 
-_FORMAT = "v1"
+_FORMAT = "v2"
 
 
 class UnfitFolder(Exception):
@@ -48,7 +50,7 @@ class Workbench:
             hold(config, self._folder)
             with locked(lock, self._log, Phase.SETUP, "Wait for another command on this checkout"):
                 saved = self._prepared()
-                with adjusting(self.work, saved.built, saved.adjusted, self._folder / "originals"):
+                with adjusting(self.work, saved.built, saved.adjusted, self._folder / ORIGINALS):
                     return self._shell(saved).run(Phase.ANSWER, "Run", argv, timeout=timeout, served=True)
 
     def _check_places(self) -> None:
@@ -80,8 +82,8 @@ class Workbench:
         if not mark.parent.is_dir() and (lack := check_out(self.row, self.work, self._config, self._log)):
             self._log.note(Phase.CHECKOUT, f"The checkout is not whole. {lack}", "")
         remove_tree(self._folder)
-        (area := self._folder / "area").mkdir(parents=True)
-        saved = build_shell(self.row, self.work, secrets.token_hex(8), area, self._config, self._log)
+        self._folder.mkdir(parents=True)
+        saved = build_shell(self.row, self.work, secrets.token_hex(8), self._folder, self._config, self._log)
         mark.write_text(saved.token)
         saved.save(file)
         return saved
@@ -95,6 +97,9 @@ class Workbench:
                 raise UnfitFolder(f"{place} is a link or lies behind one; remove the link.")
         if not is_direct(saved.built / ".git"):
             raise UnfitFolder("The project's build turned .git into a link.")
+        (empty := self._folder / "empty").mkdir(exist_ok=True)
+        hidden = (path for each in saved.own_releases for path in each.unneeded())
+        layers += [Layer(path, empty if path.is_dir() else Path(os.devnull)) for path in hidden]
         return Shell(
             self._config,
             Log(),

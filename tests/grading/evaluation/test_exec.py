@@ -9,10 +9,11 @@ from django.core.management import call_command
 
 from grading.core.errors import Blocked
 from grading.core.log import Log
+from grading.evaluation.execution import checked_releases
+from grading.evaluation.execution.adjusted_files import adjusting
 from grading.evaluation.execution.saved_shell import SavedShell
-from grading.evaluation.execution.work_files import adjusting
 from grading.evaluation.execution.workbench import UnfitFolder, Workbench
-from grading.release.folder import open_release
+from grading.release.folder import ReleaseError, open_for_row, open_release
 
 
 def workbench(demo, work, log=None, **changes):
@@ -90,18 +91,58 @@ def test_unfit_places_are_refused(demo, tmp_path):
         workbench(demo, tmp_path).run(["true"])
 
 
-def test_a_file_that_the_set_up_rewrote_is_so_only_during_a_command_and_never_over_an_edit(tmp_path):
-    work, built = tmp_path / "work", tmp_path / "built"
-    for folder, text in ((work, "published"), (built, "adjusted")):
+@pytest.mark.parametrize(
+    ("before", "during", "edit", "after"),
+    [
+        ("a b c", "A b c", "A b c", "a b c"),
+        ("a b mine", "A b mine", "A b mine", "a b mine"),
+        ("a b c", "A b c", "A b mine", "a b mine"),
+        ("mine b c", "mine b c", "mine b c", "mine b c"),
+        # As a killed call leaves it.
+        ("A b c", "A b c", "A b c", "a b c"),
+    ],
+)
+def test_the_set_ups_change_to_a_file_is_there_only_during_a_command(tmp_path, before, during, edit, after):
+    work, built, originals = folders = [tmp_path / name for name in ("work", "built", "originals")]
+    for folder, text in zip(folders, (before, "A b c", "a b c"), strict=True):
         folder.mkdir()
-        for name in ("plain", "edited"):
-            (folder / name).write_text(text)
-    adjusted = dict.fromkeys(("plain", "edited"), git(work, "hash-object", "plain").strip())
-    (work / "edited").write_text("mine")
+        (folder / "file").write_text(text.replace(" ", "\n"))
 
-    with adjusting(work, built, adjusted, tmp_path / "originals"):
-        assert [(work / name).read_text() for name in adjusted] == ["adjusted", "mine"]
-    assert [(work / name).read_text() for name in adjusted] == ["published", "mine"]
+    with adjusting(work, built, {"file": "file"}, originals):
+        assert (work / "file").read_text().split() == during.split()
+        (work / "file").write_text(edit.replace(" ", "\n"))
+    assert (work / "file").read_text().split() == after.split()
+
+
+def test_a_release_is_read_whole_only_when_it_has_changed(demo, rewritten, monkeypatch):
+    folder, opened = rewritten(), []
+    monkeypatch.setattr(
+        checked_releases, "open_for_row", lambda *given: opened.append(given) or open_for_row(*given)
+    )
+    for row in (demo.real, demo.synthetic):
+        found = checked_releases.reopen_for_row(folder, row.upstream_id, demo.config)
+        assert found == (open_release(folder), row.id) and found[0].row(row.id) == row
+    assert len(opened) == 1
+
+    with pytest.raises(ReleaseError, match="names no single row"):
+        checked_releases.reopen_for_row(folder, "other", demo.config)
+    with (folder / "gold.jsonl").open("a") as file:
+        file.write("\n")
+    with pytest.raises(ReleaseError, match="does not match its checksum"):
+        checked_releases.reopen_for_row(folder, demo.real.id, demo.config)
+
+
+def test_generated_files_and_services_are_there_and_in_no_diff(demo, tmp_path):
+    bench = workbench(demo, tmp_path / "work")
+    environment = bench.row.environment
+    more = {"generate": ["cp cronwise/expression.py made"], "services": ["7001: python -m http.server 7001"]}
+    bench.row = replace(bench.row, environment=replace(environment, recipe=environment.recipe | more))
+    fetch = (
+        "import urllib.request as u; print(u.urlopen('http://127.0.0.1:7001/made').read().decode(), end='')"
+    )
+
+    assert bench.run(["python", "-c", fetch]).output == (bench.work / "cronwise/expression.py").read_text()
+    assert git(bench.work, "status", "--short") == ""
 
 
 def test_what_the_set_up_makes_stems_from_the_buggy_state_and_stays_out_of_the_diff(demo, tmp_path):
