@@ -74,9 +74,10 @@ def _first_built(row: ReleasedRow, plans: Sequence[Plan], area: WorkArea) -> tup
 def _built(row: ReleasedRow, plan: Plan, area: WorkArea) -> Shell:
     remove_tree(area.folder)
     area.folder.mkdir()
+    ecosystem = checked_ecosystem(row)
+    generate = ecosystem.recipe_type.read(row.environment.recipe).generate
     # Left in the recipe, these would take their generated tests from the last of the plan's trees.
-    recipe = dict(row.environment.recipe)
-    ecosystem, generate = checked_ecosystem(row), recipe.pop("generate", ())
+    recipe = {key: value for key, value in row.environment.recipe.items() if key != "generate"}
     testbed = build_testbed(ecosystem, replace(row.environment, recipe=recipe), plan.trees, area)
     whole = GeneratingTestbed(testbed, generate, plan.source) if generate else testbed
     try:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from grading.core.task import Language
 from grading.evaluation.execution.saved_shell import OwnReleases
+from grading.languages.java import poms
 from grading.languages.rust.downloads import registry_crates
 from grading.languages.rust.manifests import Project
 from grading.release.row import ReleasedRow
 from grading.workspace.git.tree import Tree
 from grading.workspace.sandbox.shell import Shell
+from grading.workspace.toolchains.model import numbers
 
 
 def own_releases(row: ReleasedRow, trees: Sequence[Tree], shell: Shell) -> list[OwnReleases]:
@@ -24,7 +26,18 @@ def own_releases(row: ReleasedRow, trees: Sequence[Tree], shell: Shell) -> list[
             if pool.name == "sources"
             for package in Project(trees[0]).packages.values()
         ]
+    if row.language is Language.JAVA:
+        stores = (path for path in shell.readable if path.match("downloads/maven-*"))
+        return [each for store in stores for each in _artifacts(trees[0], row.environment.lock, store)]
     return []
+
+
+def _artifacts(tree: Tree, lock: str, store: Path) -> Iterator[OwnReleases]:
+    """The lock does not say what plug-ins need, but those are older than the commit that names them."""
+    for group, name, version in poms.own_archives(tree):
+        used = re.findall(rf"(?m)^{re.escape(f'{group}:{name}')}:.*?([^:\s]+)$", lock)
+        if numbers(version):
+            yield OwnReleases(store, f"{group.replace('.', '/')}/{name}/*", used, version)
 
 
 def _modules(trees: Sequence[Tree], lock: str, cache: Path) -> Iterator[OwnReleases]:

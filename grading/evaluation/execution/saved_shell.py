@@ -11,6 +11,7 @@ from grading.workspace.cache.holds import generation, hold
 from grading.workspace.cache.records import CacheRecord
 from grading.workspace.disk.layers import Layer
 from grading.workspace.sandbox.services import Service
+from grading.workspace.toolchains.model import numbers
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,12 @@ class OwnReleases:
     pattern: str
     # The names of those that the row depends on.
     needed: list[str]
+    # If given, so are those named by a lower version.
+    needed_below: str = ""
 
     def unneeded(self) -> list[Path]:
-        return [path for path in self.folder.glob(self.pattern) if path.name not in self.needed]
+        found = (path for path in self.folder.glob(self.pattern) if path.name not in self.needed)
+        return [path for path in found if numbers(path.name) >= numbers(self.needed_below)]
 
 
 @dataclass(frozen=True)

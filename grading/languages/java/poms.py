@@ -77,6 +77,20 @@ def own_artifacts(tree: Tree) -> list[str]:
     return sorted(".*".join(map(re.escape, re.split(r"\$\{[^}]*\}", name))) for name in names)
 
 
+def own_archives(tree: Tree) -> Iterator[tuple[str, str, str]]:
+    """The group, name and version of each artifact that holds code."""
+    for path in (path for path in tree.paths() if posixpath.basename(path) == "pom.xml"):
+        family = lineage(tree, posixpath.dirname(path))
+        xml, properties = family[0].xml, _properties(family)
+        group, name, version = (
+            _expanded(xml.findtext(tag) or xml.findtext(f"parent/{tag}", ""), properties)
+            for tag in ("groupId", "artifactId", "version")
+        )
+        is_named = all(re.fullmatch(r"\w[\w.-]*", part) for part in (group, name))
+        if is_named and xml.findtext("packaging") != "pom":
+            yield group, name, version
+
+
 def project_of(tree: Tree, module: str) -> str:
     """The outermost build that includes the module."""
     outermost_first = reversed(list(upwards(module)))

@@ -110,6 +110,20 @@ def test_java_whose_tests_compile_only_with_the_fix(need, workbench, tool, comma
     assert_fails_then_passes(bench, fix, "cannot find symbol")
 
 
+def test_maven_shows_no_later_release_of_the_project(need, demo, workbench):
+    need(ToolKind.JDK, ToolKind.MAVEN)
+    files, fix = JAVA_BUILDS["maven"] | {java.CALC: java.BUGGY}, {LIMIT: limit(1)}
+    others = set(demo.config.cache.glob("downloads/maven-*/"))
+    bench = workbench(Language.JAVA, files, fix, {java.TESTS: JAVA_TEST})
+    [store] = set(demo.config.cache.glob("downloads/maven-*/")) - others
+    for version in ("0.9", "1", "1.10"):
+        (folder := store / "acme/core" / version).mkdir(parents=True)
+        (folder / "core.jar").write_text(version)
+
+    assert bench.run(["sh", "-c", f"cat {store}/acme/core/*/core.jar"]).output == "0.9"
+    assert_fails_then_passes(bench, fix, "cannot find symbol")
+
+
 def test_javascript_whose_fix_adds_a_dependency(need, workbench):
     (node,) = need(ToolKind.NODE)
     scripts = {"test": "node --test"}
