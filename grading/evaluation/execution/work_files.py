@@ -63,6 +63,10 @@ def _output_folders(public: Tree) -> Iterator[str]:
     for path in map(Path, public.paths()):
         if name := _OUTPUT_BESIDE.get(path.name.removesuffix(".kts")):
             yield str(path.with_name(name))
+    if any(path.endswith((".gradle", ".gradle.kts")) for path in public.paths()):
+        # A subproject needs no build file of its own.
+        modules = (re.match(r"(.*?/)src/(main|test)/", path) for path in public.paths())
+        yield from (f"{module[1]}build" for module in modules if module)
 
 
 def _blob_id(file: Path) -> str | None:

@@ -40,7 +40,7 @@ JAVA_BUILDS = {
         "build.gradle": "subprojects { apply plugin: 'java'; repositories { mavenCentral() } }\n",
         "app/build.gradle": f"dependencies {{ implementation project(':core'), '{JUNIT}' }}\n",
     },
-    "ant": {"build.xml": ANT, "scripts/libraries.xml": LIBRARIES},
+    "ant": {"build.xml": ANT.replace("*.class", "*Test.class"), "scripts/libraries.xml": LIBRARIES},
 }
 
 
