@@ -191,8 +191,8 @@ def _entry(place: str, fields: object, key: str = "") -> _Entry:
 
 
 def _conditions(fields: dict[str, Any]) -> Conditions:
-    settings, agent = fields.get("settings"), fields.get("agent")
-    hidden, name = _member(settings, "hide_tests"), _label(_member(agent, "name") or agent)
+    settings, name = fields.get("settings"), _label(fields.get("agent"))
+    hidden = _member(settings, "hide_tests")
     return Conditions(
         agent=name if name and not _UNPRINTABLE.search(name) else None,
         attempts=_whole_number(_member(settings, "samples")) or None,

@@ -12,6 +12,7 @@ from curation.discovery.injection.sites import BugSites
 from curation.discovery.leads import Found, SearchFailed, Seen, Skipped
 from curation.discovery.options import Injection
 from curation.sources.candidate import Source, TextKind
+from grading.core.dates import DatedBy, row_date
 from grading.core.errors import Blocked
 from grading.core.log import Log
 from grading.core.recipes import SavedRecipe
@@ -20,6 +21,7 @@ from grading.mutation import baseline
 from grading.mutation.baseline import Effect
 from grading.mutation.planter import Planter
 from grading.workspace.git.tree import open_tree
+from tests.support.repos import DATE
 
 SHOP = """\
 def price(count):
@@ -81,6 +83,7 @@ def test_kept_bugs_verify_and_a_search_resumes_where_it_stopped(bench):
         assert (row.source, row.text_kind) == (Source.SYNTHETIC, TextKind.GENERATED)
         assert not any(word in row.upstream_id for word in ("shop", "price", "doubled", "bulk"))
         assert "_doubled" not in row.issue_text
+        assert row.date == row_date(DATE, DatedBy.COMMIT)
 
     result = bench.verify(kept[0].task, widen_seconds=0)
     assert (result.loss, result.fail_to_pass) == (None, kept[0].task.fail_to_pass)

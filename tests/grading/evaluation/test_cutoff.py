@@ -88,7 +88,7 @@ def test_recorded_conditions_hold_unless_a_flag_says_otherwise(demo, grade):
 @pytest.mark.parametrize(
     ("other", "conditions"),
     [
-        ({"agent": {"name": "mini-swe-agent"}}, Conditions("mini-swe-agent", 2, visible_tests=False)),
+        ({"agent": {"steps": 3}}, Conditions(None, 2, visible_tests=False)),
         ({"settings": {"hide_tests": False, "samples": 2}}, Conditions("mini-swe-agent", 2)),
         ({"agent": "a\0b", "settings": [1]}, Conditions()),
     ],
