@@ -13,6 +13,7 @@ from curation.actions.verification.recipes import save_recipe
 from curation.models import Job, Measurement, QueueName, Row, State
 from curation.queue.claims import claim_next
 from curation.recipes.file import RecipeEntry
+from grading.core.dates import DatedBy, row_date
 from grading.core.errors import Reason
 from grading.core.recipes import Attempt
 from grading.core.results import Loss
@@ -159,3 +160,12 @@ def test_two_workers_hold_the_rest_and_the_command_ends(installation):
     ] * 7
     # The other worker may have begun a fourth.
     assert sum("held back" in text for *_, text in stored) in (3, 4)
+
+
+def test_a_row_that_is_run_takes_its_commits_date_unless_it_has_one(batch):
+    _, dated = batch.add(2, "2024-02-03")
+    dated.date = row_date("2024-03-04", DatedBy.CREATED_AT)
+    dated.save()
+    batch.process()
+    expected = [row_date("2024-02-03T12:00:00Z", DatedBy.COMMIT), dated.date]
+    assert [row.date for row in Row.objects.all()] == expected
