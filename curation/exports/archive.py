@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from curation.errors import Refused
-from curation.exports.manifest import PRIVATE_FILES, PUBLIC_FILES
+from curation.exports.manifest import ALL_CONFIGS, PRIVATE_FILES, PUBLIC_FILES
 from grading.release.folder import MANIFEST
 
 _BLOCK = 1 << 20
@@ -34,7 +34,7 @@ _FILES = {
 
 def stream_zip(folder: Path, part: Part) -> Iterator[bytes]:
     """The same bytes each time. A missing file is reported here, before any byte has been sent."""
-    paths = [folder / name for name in part.files]
+    paths = [folder / name for name in part.files if name != ALL_CONFIGS or (folder / name).exists()]
     if missing := [path.name for path in paths if not path.is_file()]:
         raise Refused(f"The release in {folder} has lost {', '.join(missing)}; build it again.")
     return filter(None, _blocks(paths))

@@ -1,6 +1,6 @@
 """The YAML at the head of the card, from which `datasets` and the Hugging Face Hub learn the layout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import yaml
 
@@ -22,7 +22,6 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 def front_matter(title: str, sha256: Mapping[str, str], publication: Publication) -> str:
     tables = [table for table in TABLES if table.file in publication.public_files]
-    texts = _given(description=publication.description, citation=publication.citation)
     facts = {
         "pretty_name": title,
         # No one licence covers code from many repositories.
@@ -30,12 +29,30 @@ def front_matter(title: str, sha256: Mapping[str, str], publication: Publication
         "task_categories": ["text-generation"],
         "tags": ["code", "benchmark", "program-repair"],
         **_given(canary=publication.canary),
+        **_layout(tables, sha256, publication),
+    }
+    return f"---\n{_dump(facts)}---\n"
+
+
+def all_configs(sha256: Mapping[str, str], publication: Publication) -> str:
+    """For those who have the private files too."""
+    return _dump(_layout(TABLES, sha256, publication))
+
+
+def _layout(
+    tables: Sequence[Table], sha256: Mapping[str, str], publication: Publication
+) -> dict[str, object]:
+    texts = _given(description=publication.description, citation=publication.citation)
+    return {
         "configs": [_config(table, sha256[table.file]) for table in tables],
         "dataset_info": [
             {"config_name": table.name, **texts, "features": _features(table)} for table in tables
         ],
     }
-    return f"---\n{yaml.dump(facts, Dumper=_Dumper, sort_keys=False, width=float('inf'))}---\n"
+
+
+def _dump(facts: Mapping[str, object]) -> str:
+    return yaml.dump(facts, Dumper=_Dumper, sort_keys=False, width=float("inf"))
 
 
 def _given(**texts: str) -> dict[str, str]:

@@ -9,10 +9,12 @@ TASKS_PARQUET = "tasks.parquet"
 GOLD_PARQUET = "gold.parquet"
 SWE_BENCH = "swe-bench.jsonl"
 CARD = "README.md"
+# `datasets` prefers this to the card's configs. It goes wherever gold goes. Older releases have none.
+ALL_CONFIGS = ".huggingface.yaml"
 
 # Unless the maker publishes gold, which makes them all public.
 PUBLIC_FILES = (TASKS, TASKS_PARQUET, CARD, MANIFEST)
-PRIVATE_FILES = (GOLD, GOLD_PARQUET, PROVENANCE, SWE_BENCH)
+PRIVATE_FILES = (GOLD, GOLD_PARQUET, PROVENANCE, SWE_BENCH, ALL_CONFIGS)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from curation.exports import manifest as names
 from curation.exports.card import About, render_card
 from curation.exports.counts import CardCounts
 from curation.exports.folder import new_folder
+from curation.exports.front_matter import all_configs
 from curation.exports.lines import gold_line, provenance_line, swe_bench_line, task_line
 from curation.exports.manifest import Manifest
 from curation.exports.parquet import TABLES, write_parquet
@@ -40,7 +41,8 @@ def _fill(folder: Path, rows: Iterable[ReleaseRow], about: About) -> Manifest:
     inexact = {row_id for table in TABLES for row_id in write_parquet(folder, table)}
     sha256 = {file.name: _sha256(file) for file in folder.iterdir()}
     _write_text(folder / names.CARD, render_card(about, tally, sha256))
-    sha256[names.CARD] = _sha256(folder / names.CARD)
+    _write_text(folder / names.ALL_CONFIGS, all_configs(sha256, about.publication))
+    sha256 |= {name: _sha256(folder / name) for name in (names.CARD, names.ALL_CONFIGS)}
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         name=about.name,

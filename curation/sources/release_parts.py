@@ -11,7 +11,7 @@ from curation.sources.containers.release import NEEDED, bundle, is_zip_name
 from grading.release.folder import MANIFEST
 
 # A release's other files, which `DIR/*` names too. They hold the same rows again, or none.
-COPIES = ("tasks.parquet", "gold.parquet", "swe-bench.jsonl", "README.md")
+COPIES = ("tasks.parquet", "gold.parquet", "swe-bench.jsonl", "README.md", ".huggingface.yaml")
 
 
 class Input(NamedTuple):

@@ -80,8 +80,8 @@ class Command(PatchBenchCommand):
             self._report(release.contents)
         rows = count_of(release.row_count, "row")
         self.say(f"Exported {rows} to {folder}, as release {release.name or release.pk}.")
-        if private := release.publication.private_files:
-            self.say(f"Keep these private, as they hold the answers: {', '.join(private)}.")
+        if private := [name for name in release.publication.private_files if name in release.contents.files]:
+            self.say(f"Keep these private, as they are the answers' files: {', '.join(private)}.")
         else:
             self.say("The whole folder is for publishing, answers included.")
 

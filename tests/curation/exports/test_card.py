@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -37,20 +38,22 @@ def test_datasets_loads_every_config_that_the_published_files_declare(tmp_path):
     whole, public = tmp_path / "a" / "release", tmp_path / "b" / "release"
     write_release([verified(pass_to_pass=())], whole, About(publication=Publication(True, ODD, ODD, "a: b")))
     write_release([replace(ROW, issue_text="Another.")], public)
+    makers = shutil.copytree(public, tmp_path / "c" / "release")
     for name in PRIVATE_FILES:
         (public / name).unlink()
     offline = {"HF_HOME": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
-    command = [sys.executable, "-c", LOAD, whole, public]
+    command = [sys.executable, "-c", LOAD, whole, public, makers]
     run = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
 
     assert run.returncode == 0, run.stderr
-    (tasks, _, citation), (gold, empty_lists_type, _), (public_tasks, *_) = map(
+    (tasks, _, citation), (gold, empty_lists_type, _), (public_tasks, *_), _, (private_gold, *_) = map(
         json.loads, run.stdout.splitlines()
     )
     assert tasks == [only_line(whole / "tasks.jsonl")]
     assert gold == [only_line(whole / "gold.jsonl")]
     assert public_tasks == [only_line(public / "tasks.jsonl")]
+    assert private_gold == [only_line(makers / "gold.jsonl")]
     assert empty_lists_type.endswith(": string>")
     assert citation == ODD
 

@@ -88,7 +88,9 @@ def test_no_private_value_reaches_a_public_file(out):
     files = contents(out)
     for name in ("tasks.parquet", "gold.parquet"):
         files[name] += repr(pyarrow.parquet.read_table(out / name).to_pylist()).encode()
-    assert {name for name, content in files.items() if b"SECRET" in content} == set(manifest.private)
+    assert {name for name, content in files.items() if b"SECRET" in content} == set(manifest.private) - {
+        ".huggingface.yaml"
+    }
     assert {name for name, content in files.items() if b"SECRET" not in content} == set(manifest.public)
 
 
