@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curation.predicting.agent.environment import COMMAND_SECONDS, RowEnvironment
 from grading.core.config import Config
-from grading.release.folder import open_for_row
+from grading.evaluation.execution.checked_releases import reopen_for_row
 
 __all__ = ["AgentEnvironment"]
 
@@ -16,4 +16,5 @@ class AgentEnvironment(RowEnvironment):
         self, release: str | Path, row: str, *, timeout: float = COMMAND_SECONDS, **_: object
     ) -> None:
         """Other settings are ignored, since mini-swe-agent's own configurations bring some for Docker."""
-        super().__init__(*open_for_row(Path(release), row), Config.from_environment(), timeout)
+        config = Config.from_environment()
+        super().__init__(*reopen_for_row(Path(release), row, config), config, timeout)

@@ -88,10 +88,9 @@ def test_no_private_value_reaches_a_public_file(out):
     files = contents(out)
     for name in ("tasks.parquet", "gold.parquet"):
         files[name] += repr(pyarrow.parquet.read_table(out / name).to_pylist()).encode()
-    assert {name for name, content in files.items() if b"SECRET" in content} == set(manifest.private) - {
-        ".huggingface.yaml"
-    }
-    assert {name for name, content in files.items() if b"SECRET" not in content} == set(manifest.public)
+    with_secrets = {name for name, content in files.items() if b"SECRET" in content}
+    assert {*with_secrets, ".huggingface.yaml"} == set(manifest.private)
+    assert files.keys() - set(manifest.private) == set(manifest.public)
 
 
 def test_real_rows_come_in_swe_benchs_shape_too(out):
