@@ -29,7 +29,7 @@ SHARED_REDIS_URL = environment.shared_redis_url()
 REDIS_SOCKET = environment.redis_socket(HARNESS.home)
 RQ_QUEUES = {
     queue: {"URL": SHARED_REDIS_URL or f"unix://{quote(str(REDIS_SOCKET))}", "SERIALIZER": "json"}
-    for queue in ("quick", "fetch", "mine", "verify")
+    for queue in ("quick", "fetch", "mine", "model", "verify")
 }
 
 _url = environment.public_url()

@@ -24,11 +24,13 @@ def results_table(scores: Iterable[tuple[str, Score]]) -> str:
 
 def _line(name: str, score: Score) -> str:
     label, rates = _as_text(name), f"{_rate(score.resolved)} & {_rate(score.regressed)}"
+    if score.samples > 1:
+        label += f" (mean of {score.samples})"
     if score.why_unrated:
         rates = rf"\multicolumn{{2}}{{c}}{{{score.why_unrated}}}"
     elif score.retriable:
         label += f" ({score.retriable:,} not graded)"
-    return rf"{label} & {score.resolved.total} & {rates} \\"
+    return rf"{label} & {score.resolved.rows} & {rates} \\"
 
 
 def _as_text(name: str) -> str:

@@ -1,20 +1,24 @@
 """Rates over all of a release's rows. A missing prediction or an error counts against the model."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import fsum
 from typing import NamedTuple
 
+from curation.sources.candidate import Source
 from curation.statistics import paired_p_value
-from grading.evaluation.estimates import interval
+from grading.evaluation.estimates import interval, pass_at
 from grading.evaluation.outcomes import Outcome
 
 # Beside the grader's own outcomes.
-WAITING, MISSING, CANCELLED = "waiting", "missing", "cancelled"
+WAITING, MISSING, CANCELLED, UNANSWERED = "waiting", "missing", "cancelled", "unanswered"
 # Every outcome's label, in the order in which pages list them.
 LABELS = {each.value: each.label for each in Outcome}
-LABELS |= {CANCELLED: "Cancelled", MISSING: "Missing", WAITING: "Waiting"}
+LABELS |= {UNANSWERED: "No answer", CANCELLED: "Cancelled", MISSING: "Missing", WAITING: "Waiting"}
+# Pages give pass@k for these, and for the number of samples.
+USUAL_K = (1, 2, 5, 10, 20, 50)
 
 
 class Listed(NamedTuple):
@@ -28,18 +32,44 @@ class Listed(NamedTuple):
 
 
 class Cell(NamedTuple):
+    """One sample on one row."""
+
     outcome: str
     prediction_id: int | None = None
 
+
+@dataclass(frozen=True)
+class Tries:
+    """Every sample on one row."""
+
+    cells: tuple[Cell, ...]
+
+    @property
+    def resolved(self) -> int:
+        return sum(cell.outcome == Outcome.RESOLVED for cell in self.cells)
+
+    @cached_property
+    def best(self) -> Cell:
+        return min(self.cells, key=lambda cell: list(LABELS).index(cell.outcome))
+
     @property
     def label(self) -> str:
-        return LABELS[self.outcome]
+        if self.resolved and len(self.cells) > 1:
+            return f"{self.resolved} of {len(self.cells)} resolved"
+        return LABELS[self.best.outcome]
 
 
 @dataclass(frozen=True)
 class Rate:
-    count: int
-    total: int
+    """`count` is over all samples. As in the report, the interval counts each row once."""
+
+    count: float
+    rows: int
+    samples: int = 1
+
+    @property
+    def total(self) -> int:
+        return self.rows * self.samples
 
     @property
     def percent(self) -> float:
@@ -47,11 +77,11 @@ class Rate:
 
     @property
     def low(self) -> float:
-        return 100 * interval(self.count, self.total)[0]
+        return 100 * interval(self.count / self.samples, self.rows)[0]
 
     @property
     def high(self) -> float:
-        return 100 * interval(self.count, self.total)[1]
+        return 100 * interval(self.count / self.samples, self.rows)[1]
 
 
 @dataclass(frozen=True)
@@ -70,24 +100,37 @@ class Lead:
 class Score:
     """One run on some rows."""
 
-    cells: Mapping[Listed, Cell]
+    tries: Mapping[Listed, Tries]
+    samples: int = 1
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        counted = Counter(cell.outcome for cell in self.cells.values())
+        counted = Counter(cell.outcome for tries in self.tries.values() for cell in tries.cells)
         return {outcome: counted[outcome] for outcome in LABELS}
 
     @property
     def resolved(self) -> Rate:
-        return Rate(self.counts[Outcome.RESOLVED], len(self.cells))
+        return Rate(self.counts[Outcome.RESOLVED], len(self.tries), self.samples)
 
     @property
     def regressed(self) -> Rate:
-        return Rate(self.counts[Outcome.REGRESSED], len(self.cells))
+        return Rate(self.counts[Outcome.REGRESSED], len(self.tries), self.samples)
+
+    @cached_property
+    def pass_at_k(self) -> list[tuple[int, Rate]]:
+        resolved = [tries.resolved for tries in self.tries.values()]
+        return [
+            (k, Rate(fsum(pass_at(k, count, self.samples) for count in resolved), len(resolved)))
+            for k in (*(k for k in USUAL_K if k < self.samples), self.samples)
+        ]
+
+    @property
+    def synthetic_rows(self) -> int:
+        return sum(row.source == Source.SYNTHETIC for row in self.tries)
 
     @property
     def predicted(self) -> int:
-        return len(self.cells) - self.counts[MISSING]
+        return self.resolved.total - self.counts[MISSING]
 
     @property
     def graded(self) -> int:
@@ -96,7 +139,7 @@ class Score:
 
     @property
     def retriable(self) -> int:
-        return self.counts[Outcome.ERROR] + self.counts[CANCELLED]
+        return self.counts[Outcome.ERROR] + self.counts[CANCELLED] + self.counts[UNANSWERED]
 
     @property
     def why_unrated(self) -> str:
@@ -106,18 +149,29 @@ class Score:
             return f"Not finished: {progress}"
         if self.counts[CANCELLED]:
             return f"Cancelled: {progress}"
-        return "" if self.graded else f"Grading failed: {progress}"
+        if self.graded:
+            return ""
+        return f"{'Asking' if self.counts[UNANSWERED] else 'Grading'} failed: {progress}"
 
-    def rows(self, outcome: str) -> list[Listed]:
-        return [row for row, cell in self.cells.items() if cell.outcome == outcome]
+    def having(self, outcome: str) -> list[tuple[Listed, Cell]]:
+        every = ((row, cell) for row, tries in self.tries.items() for cell in tries.cells)
+        return [(row, cell) for row, cell in every if cell.outcome == outcome]
 
     def where(self, field: str, value: str) -> "Score":
-        return Score({row: cell for row, cell in self.cells.items() if getattr(row, field) == value})
+        return self.on({row.id for row in self.tries if getattr(row, field) == value})
 
-    def against(self, other: "Score") -> Lead:
-        ours, theirs = set(self.rows(Outcome.RESOLVED)), set(other.rows(Outcome.RESOLVED))
+    def on(self, row_ids: Collection[str]) -> "Score":
+        return Score({row: tries for row, tries in self.tries.items() if row.id in row_ids}, self.samples)
+
+    def against(self, other: "Score") -> Lead | None:
+        """McNemar's test needs one outcome for each row."""
+        if self.samples > 1 or other.samples > 1:
+            return None
+        ours, theirs = ({row for row, _ in each.having(Outcome.RESOLVED)} for each in (self, other))
         return Lead(len(ours - theirs), len(theirs - ours))
 
 
-def score(rows: Iterable[Listed], predicted: Mapping[str, Cell]) -> Score:
-    return Score({row: predicted.get(row.id, Cell(MISSING)) for row in rows})
+def score(rows: Iterable[Listed], samples: Sequence[Mapping[str, Cell]]) -> Score:
+    """Each sample has its cells by row id."""
+    tries = {row: Tries(tuple(sample.get(row.id, Cell(MISSING)) for sample in samples)) for row in rows}
+    return Score(tries, len(samples))

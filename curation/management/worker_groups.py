@@ -1,6 +1,7 @@
 """What `serve`, `process` and `worker` share."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -28,7 +29,7 @@ def add_workers_option(parser: CommandParser, *, fewest: int, work: str = "verif
 
 
 def every_queue(workers: int) -> list[QueueName]:
-    return [*SIDE_QUEUES, *[QueueName.VERIFY] * workers]
+    return list(Counter({**SIDE_QUEUES, QueueName.VERIFY: workers}).elements())
 
 
 @contextmanager

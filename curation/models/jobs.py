@@ -31,10 +31,13 @@ class QueueName(models.TextChoices):
     FETCH = "fetch"
     # Mining, which may wait an hour for a rate limit.
     MINE = "mine"
+    # Whatever waits for the server at PATCHBENCH_MODEL_URL, and so costs this host little.
+    MODEL = "model"
     VERIFY = "verify"
 
 
-SIDE_QUEUES = [each for each in QueueName if each != QueueName.VERIFY]
+# How many workers `serve` and `process` have for each, whatever their `--workers`.
+SIDE_QUEUES = {QueueName.QUICK: 1, QueueName.FETCH: 1, QueueName.MINE: 1, QueueName.MODEL: 4}
 
 
 class JobKind(StrEnum):
@@ -49,6 +52,7 @@ class JobKind(StrEnum):
     ADDITION = "addition", "addition", QueueName.FETCH
     CATALOGUE = "catalogue", "catalogue", QueueName.FETCH
     MINE = "mine", "batch", QueueName.MINE
+    ASK = "ask", "prediction", QueueName.MODEL
     # The kinds of the verify queue take turns in this order.
     INJECT = "inject", "batch", QueueName.VERIFY
     STRENGTH = "strength", "strength", QueueName.VERIFY

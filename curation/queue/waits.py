@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from curation.models import Batch, FrozenRow, Job, QueueName, WorkerGroup
-from curation.models.jobs import ANY_LANGUAGE
+from curation.models.jobs import ANY_LANGUAGE, SIDE_QUEUES
 from curation.queue.backlog import queued_errands, queued_predictions, queued_rows
 from curation.queue.disk_space import shortage
 from grading.core.task import Language
@@ -50,14 +50,15 @@ def _for_verifying(job: Job, alive: Sequence[WorkerGroup]) -> Wait:
 
 
 def _in_side_queue(job: Job, alive: Sequence[WorkerGroup]) -> Wait:
-    """The group that serves the pages has one worker for each of these queues, whatever its `--workers`."""
+    """The group that serves the pages has workers for each of these queues, whatever its `--workers`."""
     if not alive:
         return _for_no_worker("patchbench process")
     if cause := shortage() or (alive[0].shortage if all(group.shortage for group in alive) else ""):
         return _for_shortage(cause)
     # A command that does a job itself takes up no worker.
-    busy = Job.objects.running().filter(queue=job.queue, group__in=[group.name for group in alive]).exists()
-    return _for_turn(Job.objects.waiting(job.queue).filter(pk__lt=job.pk).count(), 0 if busy else 1)
+    busy = Job.objects.running().filter(queue=job.queue, group__in=[group.name for group in alive]).count()
+    ahead = Job.objects.waiting(job.queue).filter(pk__lt=job.pk).count()
+    return _for_turn(ahead, SIDE_QUEUES[QueueName(job.queue)] - busy)
 
 
 def _for_no_worker(command: str) -> Wait:

@@ -10,6 +10,7 @@ from redis import RedisError
 from rq import Queue, Worker
 from rq.exceptions import InvalidJobOperation, NoSuchJobError
 
+from curation.models import QueueName
 from curation.queue.redis_faults import going_on_without_redis, report
 from curation.workers.children import die_with_parent
 from grading.languages.registry import PROFILES
@@ -40,7 +41,7 @@ class SupervisedWorker(Worker):
 
 
 def answer(queue: Queue) -> None:
-    _preload()
+    _preload(queue)
     for name in ("rq.worker", "rq.job"):
         logging.getLogger(name).addFilter(_is_news)
     with going_on_without_redis(), suppress(*FORGOTTEN):
@@ -49,9 +50,10 @@ def answer(queue: Queue) -> None:
         worker.work(burst=True, logging_level="WARNING")
 
 
-def _preload() -> None:
+def _preload(queue: Queue) -> None:
     """Each job is a fork, and would import these anew. The supervisor goes without, to stay small."""
-    for name in ("git", *(part for each in PROFILES.values() for part in (each.syntax, each.ecosystem))):
+    harness = ["git", *(part for each in PROFILES.values() for part in (each.syntax, each.ecosystem))]
+    for name in ["curation.predicting.client"] if queue.name == QueueName.MODEL else harness:
         with suppress(ImportError):
             resolve_name(name)
 

@@ -3,7 +3,9 @@
 import io
 import json
 
-from curation.actions.grading_runs.controls import queue_grading
+from django.utils.html import strip_tags
+
+from curation.actions.grading_runs.uploads import queue_grading
 from curation.models import GradingRun, Job
 from grading.evaluation.outcomes import Grade, Outcome
 from tests.support.builders import GOLD_PATCH
@@ -31,3 +33,13 @@ def make_run(release, grades, model="tiny", answer=GOLD_PATCH, **conditions):
             prediction.save()
             prediction.jobs.update(status=Job.Status.FINISHED)
     return run
+
+
+def words(response):
+    return " ".join(strip_tags(response.text.replace("<", " <")).split())
+
+
+def json_file(*documents, name="file.json"):
+    file = io.BytesIO("".join(json.dumps(each) + "\n" for each in documents).encode())
+    file.name = name
+    return file

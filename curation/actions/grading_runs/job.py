@@ -4,19 +4,33 @@ from django.conf import settings
 
 from curation.actions.verification.measurement import config_for
 from curation.models import FrozenRow, Job, Prediction, Row
+from curation.models.jobs import JobQuerySet
 from curation.queue.claims import finishing
+from curation.queue.controls import cancel
 from curation.queue.stored_log import StoredLog
+from grading.core.config import Config
 from grading.evaluation.grader import grade
 from grading.evaluation.outcomes import Grade, Outcome
 
 
+def config_of(prediction: Prediction) -> Config:
+    row = Row.objects.filter(pk=prediction.row_id).first()
+    return config_for(row) if row else settings.HARNESS
+
+
 def grade_prediction(job: Job, prediction: Prediction) -> None:
     frozen = FrozenRow.objects.get(release=prediction.run.release_id, row_id=prediction.row_id)
-    row = Row.objects.filter(pk=prediction.row_id).first()
-    config = config_for(row) if row else settings.HARNESS
-    result = grade(frozen.released, prediction.answer, config, StoredLog(job))
+    result = grade(frozen.released, prediction.answer, config_of(prediction), StoredLog(job))
     with finishing(job):
         Prediction.objects.filter(pk=prediction.pk).update(outcome=result.outcome, grade=result)
+
+
+def cancel_predictions(jobs: JobQuerySet, sentence: str) -> int:
+    """Says how many of them were unfinished."""
+    ids = list(jobs.unfinished().values_list("prediction_id", flat=True))
+    cancel(jobs, sentence)
+    fail_predictions(ids, sentence)
+    return len(ids)
 
 
 def fail_predictions(ids: list[int], sentence: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from curation.actions.grading_runs.asking import ask_model
 from curation.actions.grading_runs.job import fail_predictions, grade_prediction
 from curation.actions.imports.files import end_upload, import_upload
 from curation.actions.releases.creation import end_release, write_queued_release
@@ -15,7 +16,7 @@ from curation.actions.revisions.catalogues import fail_catalogue, make_catalogue
 from curation.actions.searches.job import end_search, search_as_queued
 from curation.actions.verification.job import lose_row, verify_row
 from curation.actions.verification.strength import end_strength, measure_row
-from curation.models import Job, JobKind, Row
+from curation.models import Job, JobKind, Prediction, Row
 from grading.core.results import Loss
 
 
@@ -37,6 +38,11 @@ class Handler:
 def _how_it_ended(row: Row) -> str:
     cause = f" ({row.reason}): {row.sentence}" if row.reason else ""
     return f"{row} {row.upstream_id} {row.state}{cause}"
+
+
+def _how_it_was_answered(prediction: Prediction) -> str:
+    failure = prediction.grade if prediction.unanswered else None
+    return f"{prediction.run} {prediction.row_id} {f'failed: {failure.sentence}' if failure else 'answered'}"
 
 
 _SEARCH = Handler(
@@ -88,6 +94,14 @@ HANDLERS: dict[str, Handler] = {
         link=lambda job: reverse("job_log", args=[job.strength_id, job.pk]),
         label="Measuring the tests of {job.strength_id}",
         ending=lambda strength: f"{strength.row_id}: {strength.error or strength.score}",
+    ),
+    JobKind.ASK: Handler(
+        run=ask_model,
+        fail=lambda prediction, loss: fail_predictions([prediction.pk], loss.sentence),
+        link=lambda job: job.subject.get_absolute_url(),
+        label="Asking about {job.prediction.row_id}",
+        hint="{job.prediction.run}",
+        ending=_how_it_was_answered,
     ),
     JobKind.GRADE: Handler(
         run=grade_prediction,

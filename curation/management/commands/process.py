@@ -18,7 +18,7 @@ REDIS_PATIENCE = 30
 
 
 class Command(PatchBenchCommand):
-    help = "Verify every pending row, but for paused batches, and grade every upload. Needs no server."
+    help = "Verify every pending row, but for paused batches, and finish every grading run. Needs no server."
     example = "patchbench process --workers 4"
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -41,7 +41,8 @@ class Command(PatchBenchCommand):
             supervisor.watch(sweep, done=lambda: self._report(progress), patience=REDIS_PATIENCE)
         if supervisor.told_to_stop:
             ungraded = f" and {self._left(JobKind.GRADE, 'prediction')}" if self._due[JobKind.GRADE] else ""
-            left = self._left(JobKind.VERIFY, "row") + ungraded
+            unasked = f" and {self._left(JobKind.ASK, 'request')}" if self._due[JobKind.ASK] else ""
+            left = self._left(JobKind.VERIFY, "row") + ungraded + unasked
             raise CommandError(f"Stopped with {left} pending.", returncode=130)
         self.say(f"Done: {progress.tally or 'no row finished'}. {_paused()}".strip())
 
@@ -51,6 +52,9 @@ class Command(PatchBenchCommand):
     def _work(self, *, searching: bool) -> str:
         rows, predictions = self._left(JobKind.VERIFY, "row"), self._left(JobKind.GRADE, "prediction")
         pending = self._due[JobKind.VERIFY]
+        if self._due[JobKind.ASK]:
+            asking = f"Getting and grading {self._left(JobKind.ASK, 'answer')}"
+            return f"{asking}, and verifying {rows}," if pending else asking
         if self._due[JobKind.GRADE]:
             return f"Verifying {rows} and grading {predictions}" if pending else f"Grading {predictions}"
         if self._due[JobKind.STRENGTH] and not pending:

@@ -18,26 +18,38 @@ from curation.views.results import scoreboard
 def results(request: HttpRequest) -> HttpResponse:
     every_run = list(GradingRun.objects.select_related("release").defer("release__contents"))
     releases = list(Release.objects.ready().defer("contents"))
-    runs, release = _chosen(request, every_run, releases)
+    runs, release = chosen_runs(request, every_run, releases)
     columns = scoreboard.columns_of(runs)
-    conditions = scoreboard.conditions(columns)
     context = {
         "releases": releases,
         "release": release,
         "every_run": sorted(every_run, key=lambda run: -run.release_id),
         "runs": runs,
+        "busy": any(column.score.counts[WAITING] for column in columns),
+        "finished": any(not column.score.why_unrated for column in columns),
+        "latex": results_table(
+            (f"{each.name} (uploaded report)" if each.run.report else each.name, each.score)
+            for each in columns
+        ),
+    }
+    return show(request, "results/page.html", context | side_by_side(columns) | _grid(request, columns))
+
+
+def side_by_side(columns: list[scoreboard.RunColumn]) -> dict[str, object]:
+    """What this page shares with the one that is published."""
+    conditions = scoreboard.conditions(columns)
+    return {
         "columns": columns,
         "compared": any(column.lead for column in columns),
-        "busy": any(column.score.counts[WAITING] for column in columns),
         "breakdowns": scoreboard.breakdowns(columns),
+        "sampled": [each for each in columns if each.score.samples > 1 and not each.score.why_unrated],
+        "dated": [column for column in columns if column.periods],
         "conditions": conditions,
         "differences": [condition for condition in conditions if condition.differs],
-        "latex": results_table((column.name, column.score) for column in columns),
     }
-    return show(request, "results/page.html", context | _grid(request, columns))
 
 
-def _chosen(
+def chosen_runs(
     request: HttpRequest, every_run: list[GradingRun], releases: list[Release]
 ) -> tuple[list[GradingRun], Release | None]:
     """The runs asked for, or else a release's. The release is None if the runs are of several."""

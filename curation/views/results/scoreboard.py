@@ -3,14 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.lookups import Exact
 
-from curation.display.scores import CANCELLED, LABELS, MISSING, WAITING, Cell, Lead, Listed, Score, score
+from curation.display.scores import (
+    CANCELLED,
+    LABELS,
+    MISSING,
+    UNANSWERED,
+    WAITING,
+    Cell,
+    Lead,
+    Listed,
+    Score,
+    Tries,
+    score,
+)
 from curation.models import FrozenRow, GradingRun, Job, Prediction
 from curation.models.rows import language_choices
 from curation.sources.candidate import Source
+from grading.evaluation.cutoff import PERIODS, period_of
 from grading.evaluation.outcomes import Outcome
 
 # The grid's filter for rows that one run resolved and another was graded on and did not.
@@ -26,8 +40,18 @@ class RunColumn:
     name: str
     colour: int
     score: Score
-    # Against the first column. None where the two are not finished runs on one release.
+    # Against the first column. None where the two are not finished runs of one sample on one release.
     lead: Lead | None
+
+    @cached_property
+    def periods(self) -> list[tuple[str, Score]]:
+        """Its score on each side of its training cut-off. Empty without one, or if no row has a date."""
+        dates, cutoff = self.run.row_dates, self.run.training_cutoff
+        if self.score.why_unrated or not dates:
+            return []
+        found = {row.id: period_of(dates.get(row.id, ""), cutoff) for row in self.score.tries}
+        ids = {period: {row_id for row_id in found if found[row_id] == period} for period in PERIODS}
+        return [(period, self.score.on(ids[period])) for period in PERIODS if ids[period]]
 
 
 @dataclass(frozen=True)
@@ -82,18 +106,24 @@ def _scores(runs: Sequence[GradingRun]) -> dict[int, Score]:
     frozen = FrozenRow.objects.filter(release__in={run.release_id for run in runs})
     for release_id, *facts in frozen.values_list("release_id", "row_id", *Listed._fields[1:]):
         rows[release_id].append(Listed(*facts))
-    cells: dict[int, dict[str, Cell]] = defaultdict(dict)
-    stored = Prediction.objects.filter(run__in=runs).values_list("run_id", "row_id", _outcome(), "id")
-    for run_id, row_id, outcome, prediction_id in stored:
-        cells[run_id][row_id] = Cell(outcome or WAITING, prediction_id)
-    return {run.pk: score(rows[run.release_id], cells[run.pk]) for run in runs}
+    cells: dict[tuple[int, int], dict[str, Cell]] = defaultdict(dict)
+    stored = Prediction.objects.filter(run__in=runs).values_list(
+        "run_id", "sample", "row_id", _outcome(), "id"
+    )
+    for run_id, sample, row_id, outcome, prediction_id in stored:
+        cells[run_id, sample][row_id] = Cell(outcome or WAITING, prediction_id)
+    return {
+        run.pk: score(rows[run.release_id], [cells[run.pk, sample] for sample in run.sample_numbers])
+        for run in runs
+    }
 
 
 def _outcome() -> Case:
     """A cancelled prediction is stored as an error, and only its last job tells the two apart."""
     last_job = Job.objects.filter(prediction=OuterRef("pk")).order_by("-pk").values("status")[:1]
     cancelled = Q(outcome=Outcome.ERROR) & Q(Exact(Subquery(last_job), Job.Status.CANCELLED))
-    return Case(When(cancelled, then=Value(CANCELLED)), default=F("outcome"))
+    failed = When(outcome=Outcome.ERROR, unanswered=True, then=Value(UNANSWERED))
+    return Case(When(cancelled, then=Value(CANCELLED)), failed, default=F("outcome"))
 
 
 def breakdowns(columns: Sequence[RunColumn]) -> list[Breakdown]:
@@ -107,7 +137,7 @@ def _groups(
 ) -> Iterator[Breakdown]:
     for value, label in choices:
         scores = [(column, column.score.where(field, value)) for column in columns]
-        if sizes := sorted({len(each.cells) for _, each in scores} - {0}):
+        if sizes := sorted({len(each.tries) for _, each in scores} - {0}):
             yield Breakdown(label, sizes, scores)
 
 
@@ -119,14 +149,15 @@ def conditions(columns: Sequence[RunColumn]) -> list[Condition]:
     ]
 
 
-def grid(columns: Sequence[RunColumn]) -> list[tuple[Listed, list[Cell | None]]]:
-    """A cell is None where the run's release does not hold the row."""
-    rows = sorted({row.id: row for column in columns for row in column.score.cells}.values())
-    by_id = [{row.id: cell for row, cell in column.score.cells.items()} for column in columns]
-    return [(row, [cells.get(row.id) for cells in by_id]) for row in rows]
+def grid(columns: Sequence[RunColumn]) -> list[tuple[Listed, list[Tries | None]]]:
+    """None stands where the run's release does not hold the row."""
+    rows = sorted({row.id: row for column in columns for row in column.score.tries}.values())
+    by_id = [{row.id: tries for row, tries in column.score.tries.items()} for column in columns]
+    return [(row, [each.get(row.id) for each in by_id]) for row in rows]
 
 
-def filters_passed(cells: Sequence[Cell | None]) -> set[str]:
-    outcomes = {cell.outcome for cell in cells if cell}
-    failures = outcomes - {Outcome.RESOLVED, Outcome.ERROR, CANCELLED, MISSING, WAITING}
-    return outcomes | {CONTESTED} if failures and Outcome.RESOLVED in outcomes else outcomes
+def filters_passed(line: Sequence[Tries | None]) -> set[str]:
+    outcomes = {cell.outcome for tries in line if tries for cell in tries.cells}
+    best = {tries.best.outcome for tries in line if tries}
+    failures = best - {Outcome.RESOLVED, Outcome.ERROR, UNANSWERED, CANCELLED, MISSING, WAITING}
+    return outcomes | {CONTESTED} if failures and Outcome.RESOLVED in best else outcomes

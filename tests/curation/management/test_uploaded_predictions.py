@@ -1,4 +1,4 @@
-"""An upload, graded by a real worker that has only the database."""
+"""Uploads and an agent's answer, graded by a real worker that has only the database."""
 
 import json
 import subprocess
@@ -13,6 +13,7 @@ from tests.support.builders import (
     swe_bench_row,
     write_rows,
 )
+from tests.support.model_server import answers, model_server
 
 # Several steps to a process, because starting one costs more than most of them.
 PRELUDE = """
@@ -40,6 +41,15 @@ for name in ("empty.jsonl", "bad.jsonl"):
     assert as_admin().post("/results/new/", {"release": 1, "file": open(name)}).status_code == 302
 """
 DOWNLOAD = "print(as_admin().get('/results/runs/2/report.json').text)"
+UPLOAD_REPORT_AND_RUN_AGENT = """
+from curation.jobs import work
+as_admin().post("/results/new/report/", {"release": 1, "report_file": open("report.json")})
+agent = {"model_name": "tiny", "samples": 1, "context": "slice", "scaffold": "mini-swe-agent"}
+as_admin().post("/results/new/model/", {"release": 1, **agent})
+work("model")
+work("verify")
+print(b"".join(as_admin().get("/results/runs/4/predictions.jsonl").streaming_content).decode())
+"""
 BREAKING_FIX = FIXED.replace("percent=0", "percent=50")
 
 
@@ -73,6 +83,15 @@ def test_process_grades_uploads_and_the_report_is_the_commands(installation):
     theirs = json.loads((folder / "report.json").read_text())
     assert ours["rows"][row["instance_id"]]["broken_tests"] == [PASS_TO_PASS]
     assert comparable(ours) == comparable(theirs)
+
+    with model_server() as server:
+        fix = f"git apply <<'END'\n{row['patch']}END\necho COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+        server.script = [answers(f"THOUGHT: Done.\n\n```mswea_bash_command\n{fix}\n```")]
+        installation.env |= {"PATCHBENCH_MODEL_URL": server.url, "no_proxy": "127.0.0.1"}
+        line = json.loads(run_script(installation, UPLOAD_REPORT_AND_RUN_AGENT))
+    assert line["trajectory"][-1]["content"].startswith("THOUGHT: Done.")
+    outcomes = "select outcome from curation_prediction where run_id > 2 order by id"
+    assert installation.query(outcomes) == [("regressed",), ("resolved",)]
 
 
 def comparable(report):

@@ -58,7 +58,7 @@ def pages(site, admin, annotator, client, tmp_path):
         reverse(each.name, kwargs={key: values[key] for key in each.pattern.converters})
         for area in urlpatterns
         for each in area.url_patterns
-        if EXPECTED[each.name][::2] == ("get", 200) and each.name != "row"
+        if EXPECTED[each.name][::2] == ("get", 200) and each.name not in ("row", "results_page")
         if each.pattern.converters.keys() <= values.keys()
     ]
     urls.append(reverse("changed_row", args=[release.id, row.id]))

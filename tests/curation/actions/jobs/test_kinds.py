@@ -23,6 +23,7 @@ LABELS = {
     "mine": "The name of a batch",
     "inject": "The name of a batch",
     "strength": "Measuring the tests of patchbench-python-real-0001",
+    "ask": "Asking about patchbench-python-real-0001",
     "grade": "Grading patchbench-python-real-0001",
     "verify": "Verifying patchbench-python-real-0001",
 }

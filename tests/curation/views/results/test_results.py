@@ -3,7 +3,6 @@ import re
 
 import pytest
 from django.urls import reverse
-from django.utils.html import strip_tags
 
 from curation.actions.grading_runs.job import fail_predictions
 from curation.actions.releases.creation import export_to
@@ -11,25 +10,13 @@ from curation.display.latex import results_table
 from curation.display.scores import Cell, Listed, score
 from curation.models import GradingRun, Job, Prediction, State
 from grading.core.results import Status
-from grading.core.task import Language
 from grading.evaluation.answers.litter import Litter, LitterKind
 from grading.evaluation.outcomes import Grade, Outcome
 from grading.runs.restored_tests import PutBack, RestoredPart
 from tests.support.builders import FAIL_TO_PASS, GOLD_PATCH, PASS_TO_PASS, make_row
-from tests.support.graded import make_run, predictions_file
+from tests.support.graded import make_run, predictions_file, words
 
 CONDITIONS = {"agent": "shell 2", "attempts": "3", "network": "False", "training_cutoff": "2025-3"}
-
-
-@pytest.fixture
-def release(db, tmp_path):
-    for language in (Language.PYTHON, Language.PYTHON, Language.PYTHON, Language.GO):
-        make_row(State.APPROVED, language=language)
-    return export_to(None, tmp_path / "release")
-
-
-def words(response):
-    return " ".join(strip_tags(response.text.replace("<", " <")).split())
 
 
 def upload(client, release, file, **fields):
@@ -43,7 +30,14 @@ def test_an_upload_queues_a_job_for_each_known_row_and_lists_the_rest(as_admin, 
 
     run = GradingRun.objects.get()
     assert run.model_name == "tiny"
-    assert list(run.described().values())[1:] == ["shell 2", "3", "Off", "Not stated", "2025-03"]
+    assert list(run.described().values())[1:] == [
+        "shell 2",
+        "3",
+        "Off",
+        "Not stated",
+        "2025-03",
+        "Not stated",
+    ]
     queued = Job.objects.waiting("verify").values_list("prediction__row_id", "row")
     assert list(queued) == [(first.row_id, None), (second.row_id, None)]
     page = as_admin.get(response.url)
@@ -55,9 +49,9 @@ def test_an_upload_queues_a_job_for_each_known_row_and_lists_the_rest(as_admin, 
 
 def test_a_bad_upload_names_its_cause_and_keeps_the_form(as_admin, release):
     row = release.rows.first()
-    samples = b"".join(b'{"id": "a", "sample": %d, "model_patch": ""}' % number for number in (0, 1))
+    samples = b"".join(b'{"id": "a", "sample": %d, "model_patch": ""}' % number for number in range(101))
     cases = [
-        (io.BytesIO(samples), {}, "The file has 2 samples"),
+        (io.BytesIO(samples), {}, "The file has 101 samples"),
         (io.BytesIO(b'{"instance_id": "a", "model_patch": ""}\nnonsense'), {}, "line 2"),
         (io.BytesIO(b""), {}, "empty"),
         (predictions_file({"other__repo-7": "x"}), {}, "ids are like other__repo-7"),
@@ -140,7 +134,7 @@ def test_a_cancelled_run_is_rated_once_its_retry_ends_even_in_an_error(as_admin,
 
 def test_the_latex_table_rounds_as_the_page_does():
     rows = [Listed(str(number), "", "", "", "") for number in range(16)]
-    assert "& 6.3 [1.1, 28.3] &" in results_table([("one", score(rows, {"0": Cell("resolved")}))])
+    assert "& 6.3 [1.1, 28.3] &" in results_table([("one", score(rows, [{"0": Cell("resolved")}]))])
 
 
 def test_comparing_unlike_runs_names_each_difference(as_admin, release, tmp_path):
@@ -213,10 +207,11 @@ def test_a_run_is_cancelled_retried_and_deleted(as_admin, release):
 
 def test_query_counts_do_not_grow_with_runs_or_rows(as_admin, release, django_assert_num_queries):
     for grades in (["resolved"], ["resolved", "error", "regressed", "timeout"]):
-        run = make_run(release, grades)
+        run = make_run(release, grades, training_cutoff="2025-03")
         pages = {
             "/results/": 6,
-            run.get_absolute_url(): 5,
+            "/results/page.html": 7,
+            run.get_absolute_url(): 6,
             reverse("grading_report", args=[run.pk]): 7,
             run.predictions.first().get_absolute_url(): 8,
         }
