@@ -1,0 +1,1 @@
+"""A release's rows as Harbor tasks. See docs/evaluating/harbor.md."""
