@@ -1,5 +1,7 @@
 """A grading job: from a prediction to its grade."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 
 from curation.actions.verification.measurement import config_for
@@ -27,12 +29,12 @@ def grade_prediction(job: Job, prediction: Prediction) -> None:
 
 def cancel_predictions(jobs: JobQuerySet, sentence: str) -> int:
     """Says how many of them were unfinished."""
-    ids = list(jobs.unfinished().values_list("prediction_id", flat=True))
+    # A subquery, since rows times samples can be more ids than SQLite takes in one statement.
+    count = fail_predictions(jobs.unfinished().values_list("prediction_id", flat=True), sentence)
     cancel(jobs, sentence)
-    fail_predictions(ids, sentence)
-    return len(ids)
+    return count
 
 
-def fail_predictions(ids: list[int], sentence: str) -> None:
+def fail_predictions(ids: Iterable[int], sentence: str) -> int:
     result = Grade(Outcome.ERROR, sentence)
-    Prediction.objects.filter(pk__in=ids).update(outcome=result.outcome, grade=result)
+    return Prediction.objects.filter(pk__in=ids).update(outcome=result.outcome, grade=result)

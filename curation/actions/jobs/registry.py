@@ -25,7 +25,7 @@ class Handler:
     # Does the work on the subject, and ends the job with `finishing`.
     run: Callable[[Job, Any], None]
     # Tells the subject that our own side failed. It is called within a transaction.
-    fail: Callable[[Any, Loss], None]
+    fail: Callable[[Any, Loss], object]
     # For the Workers page. `label` and `hint` are filled in by `str.format`.
     link: Callable[[Job], str]
     label: str
