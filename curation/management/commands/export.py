@@ -11,6 +11,7 @@ from curation.actions.releases.creation import EVERY_ROW, TASKS_ONLY, check_name
 from curation.actions.releases.frozen_rows import compared
 from curation.actions.releases.stored_files import write_files
 from curation.exports.folder import new_folder
+from curation.exports.harbor.tasks import write_tasks
 from curation.exports.publication import Publication, read_canary, read_text
 from curation.management import filters
 from curation.management.base import PatchBenchCommand, argument, count_of, whole_number
@@ -19,6 +20,7 @@ from curation.models.releases import Contents, Hold, LeftOut, Plan
 from curation.sources.candidate import Source
 from curation.sources.checks import storable
 from curation.sources.selection import MOST_ROWS
+from grading.release.folder import open_release
 
 _CAUTIONS = {
     Hold.EXPOSED: "Rows whose fix can be read in another row: {:,}. --without-exposed leaves none.",
@@ -36,6 +38,7 @@ class Command(PatchBenchCommand):
         add("--name", default="", help="the release's name, which its card and manifest state")
         add("--dry-run", action="store_true", help="print what keeps each row out, and write nothing")
         add("--again", metavar="RELEASE", help="write an existing release, given by name or number")
+        add("--harbor", action="store_true", help="also write each row as a Harbor task, in DIR/harbor")
         add = parser.add_argument_group("which rows to take").add_argument
         filters.add_filters(add)
         add("--source", choices=[each.value for each in Source], default="", help="only these")
@@ -67,7 +70,7 @@ class Command(PatchBenchCommand):
         publication = Publication(**{each.name: flags[each.name] for each in fields(Publication)})
         if again is not None:
             if name or against or flags["dry_run"] or plan != EVERY_ROW or publication != TASKS_ONLY:
-                raise CommandError("A release cannot change, so --again takes no other flag.", returncode=2)
+                raise CommandError("--again takes no other flag but --harbor.", returncode=2)
             release = _find(again)
             with new_folder(folder) as staging:
                 write_files(release, staging, release.contents.files)
@@ -84,6 +87,16 @@ class Command(PatchBenchCommand):
             self.say(f"Keep these private, as they are the answers' files: {', '.join(private)}.")
         else:
             self.say("The whole folder is for publishing, answers included.")
+        if flags["harbor"]:
+            self._write_tasks(folder)
+
+    def _write_tasks(self, folder: Path) -> None:
+        release = open_release(folder)
+        left_out = write_tasks(release, folder / "harbor")
+        for row_id, reason in left_out.items():
+            self.say(f"{row_id} has no Harbor task. {reason}")
+        tasks = count_of(len(release.listings) - len(left_out), "Harbor task")
+        self.say(f"Wrote {tasks} to {folder / 'harbor'}. They hold the answers.")
 
     def _dry_run(self, plan: Plan, against: Path | None) -> None:
         evaluation = read_against(against, str(against)) if against else None

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from django.utils import timezone
@@ -6,8 +7,11 @@ from django.utils import timezone
 from curation.models import Job, JobKind, QueueName, Release, State
 from curation.models.jobs import LEASE
 from curation.workers.inline import run_inline
+from grading.core.results import Environment
+from grading.core.task import Language
+from grading.languages.registry import ecosystem_for
 from tests.curation.actions.releases.rows import approved, files_of
-from tests.support.builders import make_row, write_rows
+from tests.support.builders import VERIFICATION, make_row, write_rows
 
 
 def test_only_approved_rows_are_exported(command, tmp_path):
@@ -81,3 +85,14 @@ def test_a_killed_command_does_not_keep_its_name(command, tmp_path):
     job.heartbeat_at -= 2 * LEASE
     job.save()
     assert command("export", tmp_path / "v1", "--name", "v1").error is None
+
+
+def test_harbor_tasks_are_written_beside_a_new_or_an_existing_release(command, tmp_path):
+    environment = Environment("pytest", "", "", ecosystem_for(Language.PYTHON).example | {"services": []})
+    row = approved(verification=replace(VERIFICATION, environment=environment))
+
+    assert "Wrote 1 Harbor task " in command("export", tmp_path / "a", "--name", "v1", "--harbor").stderr
+    command("export", tmp_path / "b", "--again", "v1", "--harbor")
+
+    first, second = ((tmp_path / name / "harbor" / row.id / "task.toml").read_text() for name in "ab")
+    assert first == second
