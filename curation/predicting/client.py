@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, cast
@@ -10,7 +11,14 @@ import httpx2
 import openai
 
 from curation.predicting.endpoint import KEY, URL, Endpoint
-from curation.predicting.replies import Reply, RequestFailed, ServerUnusable, read_complaint, read_reply
+from curation.predicting.replies import (
+    Reply,
+    RequestFailed,
+    ServerUnusable,
+    TooLong,
+    read_complaint,
+    read_reply,
+)
 
 CONNECT_SECONDS = 10
 QUOTED_CHARACTERS = 300
@@ -21,6 +29,10 @@ _REMEDIES = {
     404: f"Check the model's name, and {URL}, which usually ends in /v1.",
     429: "Wait, or ask fewer rows at once.",
 }
+# Servers share no code for this refusal, so only its words tell it from the others.
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long|input token count", re.I
+)
 
 
 class ModelClient(AbstractContextManager["ModelClient"]):
@@ -68,6 +80,8 @@ class ModelClient(AbstractContextManager["ModelClient"]):
         moved = f"Redirects are not followed; correct {URL}." if response.is_redirect else ""
         if remedy := _REMEDIES.get(response.status_code, moved):
             return ServerUnusable(f"{said} {remedy}")
+        if response.status_code in (400, 413, 422) and _TOO_LONG.search(said):
+            return TooLong(said)
         return RequestFailed(said)
 
     def _silence(self, error: openai.APIConnectionError) -> RequestFailed:

@@ -19,6 +19,10 @@ class ServerUnusable(RequestFailed):
     """Any other request would fail in the same way."""
 
 
+class TooLong(RequestFailed):
+    """The messages do not fit in the model's window."""
+
+
 class NoEnvironment(RequestFailed):
     """An agent's commands could not be run, which says nothing of the model."""
 

@@ -28,6 +28,7 @@ _CUT_SHORT = {
     "length": "out of tokens",
     "step_limit": "out of steps",
     "time_limit": "out of time",
+    "context_limit": "out of context",
     "format_errors": "ended by format errors",
 }
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from minisweagent.exceptions import InterruptAgentFlow
 from minisweagent.models.utils.actions_text import format_observation_messages, parse_regex_actions
 
+from curation.predicting.replies import TooLong
 from curation.predicting.settings import Settings
 from grading.evaluation.predictions import Usage
 from grading.patches.encoding import as_unicode
@@ -33,7 +35,14 @@ class AgentModel:
 
     def query(self, messages: list[dict[str, str]], **_: Any) -> dict[str, Any]:
         sent = [{"role": each["role"], "content": as_unicode(each["content"])} for each in messages]
-        reply = self._client.ask(self._settings.model, sent, self._settings.parameters)
+        try:
+            reply = self._client.ask(self._settings.model, sent, self._settings.parameters)
+        except TooLong as refusal:
+            # If even the first request does not fit, the model has had no try.
+            if not self._usages:
+                raise
+            ending = {"exit_status": "ContextWindowExceeded", "submission": ""}
+            raise InterruptAgentFlow({"role": "exit", "content": str(refusal), "extra": ending}) from None
         self._usages.append(reply.usage)
         actions = parse_regex_actions(
             reply.text,

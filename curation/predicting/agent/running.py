@@ -35,6 +35,7 @@ _FINISH_REASONS = {
     "Submitted": "submitted",
     "LimitsExceeded": "step_limit",
     "TimeExceeded": "time_limit",
+    "ContextWindowExceeded": "context_limit",
     "RepeatedFormatError": "format_errors",
 }
 

@@ -21,6 +21,7 @@ from tests.support.model_server import KEY, USAGE, answers, refuses
 ROOT = Path(__file__).parents[3]
 OUTPUT = Path("out.jsonl")
 SUBMIT = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+TOO_LONG = refuses(400, "request (9030 tokens) exceeds the available context size (8192 tokens)")
 
 
 def runs(command):
@@ -82,6 +83,7 @@ def test_the_agent_takes_a_row_to_resolved(demo, ask, server, command):
     [
         ("--step-limit=1", [], "step_limit"),
         ("--step-limit=9", [answers("No command.")] * 3, "format_errors"),
+        ("--step-limit=9", [TOO_LONG], "context_limit"),
     ],
 )
 def test_a_run_that_is_cut_short_answers_with_the_diff_so_far(demo, ask, server, flag, then, reason):
@@ -110,6 +112,14 @@ def test_a_failure_of_the_server_or_the_environment_is_no_answer(demo, ask, serv
 
     assert "need the sandbox" in failed.stderr and "1 still to get" in failed.error
     assert (lines(), len(server.requests)) == ([], 2)
+
+
+def test_a_first_request_that_is_too_long_or_any_other_refusal_is_no_answer(ask, server):
+    server.script = [TOO_LONG, runs("true"), refuses(400, "Unknown field")]
+
+    assert "exceeds the available context size" in ask().stderr
+    assert "Unknown field" in ask().stderr
+    assert lines() == []
 
 
 def test_what_cannot_be_honoured_is_refused(demo, ask, command, monkeypatch):
