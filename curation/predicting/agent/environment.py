@@ -13,7 +13,6 @@ from grading.core.config import Config
 from grading.core.log import Log
 from grading.evaluation.execution.workbench import Workbench
 from grading.release.folder import ReleaseFolder
-from grading.workspace.disk.scratch import remove_tree
 
 # As in mini-swe-agent's own settings for SWE-bench.
 COMMAND_SECONDS = 60
@@ -34,9 +33,13 @@ class RowEnvironment:
     ) -> None:
         self.config = _Settings(row_id, timeout)
         work = Path(tempfile.mkdtemp(prefix="patchbench-agent-"))
-        self._remove = weakref.finalize(self, remove_tree, work)
         try:
             self._bench = Workbench(release, row_id, work, config, log)
+        except BaseException:
+            work.rmdir()
+            raise
+        self._remove = weakref.finalize(self, self._bench.remove)
+        try:
             self._bench.run(["true"])
         except BaseException:
             self._remove()

@@ -53,6 +53,11 @@ class Workbench:
                 with adjusting(self.work, saved.built, saved.adjusted, self._folder / ORIGINALS):
                     return self._shell(saved).run(Phase.ANSWER, "Run", argv, timeout=timeout, served=True)
 
+    def remove(self) -> None:
+        """Deletes the checkout, and what was built for it, which no other checkout can use."""
+        remove_tree(self.work)
+        remove_tree(self._folder)
+
     def _check_places(self) -> None:
         config, work = self._config, self.work
         if not config.sandbox:

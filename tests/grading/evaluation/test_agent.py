@@ -45,8 +45,10 @@ def ask(demo, command, server, tmp_path, monkeypatch):
     (checkouts := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(checkouts))
     usual = ("--model=m1", f"--output={OUTPUT}", "--retries=0", "--only", demo.real.id)
+    built_before = set(demo.config.cache.glob("workbenches/*/*/shell.json"))
     yield lambda *flags: command("predict", demo.folder, *usual, "--agent=mini-swe-agent", *flags)
     assert not list(checkouts.iterdir())
+    assert set(demo.config.cache.glob("workbenches/*/*/shell.json")) <= built_before
 
 
 def test_the_agent_takes_a_row_to_resolved(demo, ask, server, command):
