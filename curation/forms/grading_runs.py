@@ -2,12 +2,13 @@ from importlib.util import find_spec
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 
 from curation.forms.files import UploadField
 from curation.models import GradingRun, Release
 from curation.models.grading_runs import LONGEST_NAME, MOST_SAMPLES, UNSTATED, read_cutoff
 from curation.predicting.agent.library import NAME
-from curation.predicting.parameters import read_parameter
+from curation.predicting.parameters import read_model_name, read_parameter
 from curation.predicting.prompter import BM25, SLICE, PromptOptions
 from curation.predicting.settings import AgentLimits, Settings
 
@@ -116,10 +117,10 @@ class ModelRunForm(RunForm):
             )
 
     def clean_model_name(self) -> str:
-        name: str = self.cleaned_data["model_name"]
-        if not name.isprintable():
-            raise forms.ValidationError("Give the model's name as the server knows it.")
-        return name
+        try:
+            return read_model_name(self.cleaned_data["model_name"])
+        except ValueError as error:
+            raise forms.ValidationError(f"{capfirst(str(error))}.") from None
 
     def clean_parameters(self) -> dict[str, object]:
         lines = filter(None, map(str.strip, self.cleaned_data["parameters"].splitlines()))

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from grading.core.config import BadSetting
 
 URL, KEY = "PATCHBENCH_MODEL_URL", "PATCHBENCH_MODEL_KEY"
+# By default: the seconds to wait for a silent server, and the further tries of a request.
+TIMEOUT, RETRIES = 600, 5
 
 
 @dataclass(frozen=True)

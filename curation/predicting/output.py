@@ -18,20 +18,19 @@ from curation.predicting.agent.library import load_agent
 from curation.predicting.asking import Question
 from curation.predicting.replies import AgentReply, Reply
 from curation.predicting.settings import Settings
-from grading.release.folder import PublicRelease
 
 FORMAT_VERSION = 1
 _LINE_START = b'{"format_version": '
 
 
-def run_fields(release: PublicRelease, settings: Settings) -> dict[str, Any]:
+def run_fields(tasks_sha256: str, settings: Settings) -> dict[str, Any]:
     """What every line of one run has in common."""
     return {
         "format_version": FORMAT_VERSION,
         "model_name_or_path": settings.model,
         **({"agent": load_agent()} if settings.agent else {}),
         "prompt_version": running.PROMPT_VERSION if settings.agent else prompt.VERSION,
-        "tasks_sha256": release.tasks_sha256,
+        "tasks_sha256": tasks_sha256,
         "settings": settings.recorded,
     }
 

@@ -1,14 +1,13 @@
 """Running a model on a release. Each answer is a job, so one that was stored is never asked for again."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any, cast
 
 import msgspec
 from django.contrib.auth.models import User
 
 from curation.actions.grading_runs.job import cancel_predictions, config_of, fail_predictions
-from curation.actions.grading_runs.prompts import messages_for, options_of
+from curation.actions.grading_runs.prompts import frozen_prompt, options_of
 from curation.actions.grading_runs.storing import store_run
 from curation.actions.releases.stored_files import scratch, write_files
 from curation.errors import Refused
@@ -26,7 +25,7 @@ from curation.queue.controls import enqueue
 from curation.queue.stored_log import StoredLog
 from curation.sources.checks import storable
 from grading.core.config import BadSetting
-from grading.release.folder import MANIFEST, ROW_FILES, TASKS, PublicRelease, open_release
+from grading.release.folder import MANIFEST, ROW_FILES, TASKS, open_release
 
 # A server may report any number, and a column holds only so much.
 MOST_TOKENS = 10**12
@@ -95,7 +94,7 @@ def _ask(job: Job, prediction: Prediction) -> tuple[Reply, Exchange]:
                 reply: Reply = run_agent(release, prediction.row_id, client, settings, config, StoredLog(job))
         else:
             row = FrozenRow.objects.get(release=run.release, row_id=prediction.row_id).released
-            messages = messages_for(row, settings.prompt, config)
+            messages = frozen_prompt(row, settings.prompt, config)
             reply = client.ask(settings.model, messages, settings.parameters)
     line = prediction_line(shared, Question(prediction.row_id, prediction.sample), reply)
     del line["model_patch"]
@@ -121,7 +120,7 @@ def _as_begun(run: GradingRun) -> tuple[Settings, dict[str, Any]]:
 
 
 def _run_fields(release: Release, settings: Settings) -> dict[str, Any]:
-    return run_fields(PublicRelease(Path(), str(release), release.contents.files[TASKS].sha256, {}), settings)
+    return run_fields(release.contents.files[TASKS].sha256, settings)
 
 
 def _stop_asking(job: Job, run: GradingRun, cause: str) -> None:

@@ -4,12 +4,9 @@ from typing import Any
 
 from curation.models import Job
 from curation.predicting.client import ModelClient
-from curation.predicting.endpoint import Endpoint
+from curation.predicting.endpoint import RETRIES, TIMEOUT, Endpoint
 from curation.predicting.replies import Reply
 from curation.queue.claims import holding
-
-# As `predict` has them by default.
-TIMEOUT, RETRIES = 600, 5
 
 
 class JobClient(ModelClient):

@@ -11,18 +11,12 @@ from django.conf import settings
 from curation.models import FrozenRow, Prediction, Release
 from curation.models.grading_runs import Prompting
 from curation.predicting import prompt
-from curation.predicting.prompter import BM25_CHARACTERS, SLICE, NoPrompt, PromptOptions
-from curation.predicting.retrieval import retrieve
+from curation.predicting.prompter import BM25_CHARACTERS, SLICE, PromptOptions, messages_for
 from grading.core import limits
 from grading.core.config import Config
 from grading.core.data_files import as_text, open_unpacked
-from grading.core.errors import RowError
-from grading.core.log import Log
-from grading.patches import PatchError
 from grading.release.folder import TASKS
 from grading.release.row import PublicRow, ReleasedRow
-from grading.workspace.git.store import GitFailed
-from grading.workspace.git.tree import open_tree
 
 
 @dataclass(frozen=True)
@@ -45,18 +39,9 @@ def options_of(prompting: Prompting) -> PromptOptions:
     return PromptOptions(given["hide_tests"], given["context"], given.get("bm25_characters", BM25_CHARACTERS))
 
 
-def messages_for(released: ReleasedRow, options: PromptOptions, config: Config) -> list[prompt.Message]:
+def frozen_prompt(released: ReleasedRow, options: PromptOptions, config: Config) -> list[prompt.Message]:
     row = msgspec.convert(released, PublicRow, from_attributes=True)
-    tests = () if options.hide_tests else row.test_files
-    if options.context == SLICE:
-        return prompt.write_prompt(row, row.context_files, tests, has_gaps=True)
-    try:
-        base = open_tree(row.repo, row.base_commit, config, Log())
-        tree = base.patched(released.bug_patch) if released.bug_patch else base
-        code = retrieve(tree, row.language, row.issue_text, options.bm25_characters)
-    except (RowError, PatchError, GitFailed) as error:
-        raise NoPrompt(str(error)) from error
-    return prompt.write_prompt(row, code, tests, has_gaps=False)
+    return messages_for(row, released.bug_patch, options, config)
 
 
 def prompting_of(path: Path, release: Release) -> Prompting | None:
@@ -86,4 +71,4 @@ def known_prompt(prediction: Prediction, frozen: FrozenRow) -> list[Any]:
         or "hide_tests" not in given
     ):
         return []
-    return messages_for(frozen.released, options_of(run.prompting), settings.HARNESS)
+    return frozen_prompt(frozen.released, options_of(run.prompting), settings.HARNESS)

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from django.core.management.base import CommandError, CommandParser
 
 from curation.management.agent_options import add_agent_arguments, agent_limits_in
@@ -13,8 +12,9 @@ from curation.management.progress import Progress
 from curation.management.prompt_options import add_prompt_arguments, chosen_ids, prompt_options_in
 from curation.predicting.agent.running import run_agent
 from curation.predicting.asking import Question, Result, answer_all, ask_all, questions_for
-from curation.predicting.endpoint import Endpoint
+from curation.predicting.endpoint import RETRIES, TIMEOUT, Endpoint
 from curation.predicting.output import Output, open_output, run_fields
+from curation.predicting.parameters import read_model_name, read_parameter
 from curation.predicting.prompter import Prompter
 from curation.predicting.replies import Reply, ServerUnusable
 from curation.predicting.settings import Settings
@@ -22,7 +22,6 @@ from curation.workers.children import on_signals
 from grading.core.config import Config
 from grading.release.folder import ReleaseError, open_public_release, open_release
 
-OUR_FIELDS = ("model", "messages", "n", "stream")
 AGAIN = "Run the same command again to resume."
 _CUT_SHORT = {
     "length": "out of tokens",
@@ -40,14 +39,20 @@ class Command(PatchBenchCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("--model", type=argument(_name), required=True, metavar="NAME", help="as the server knows it")
+        add(
+            "--model",
+            type=argument(read_model_name),
+            required=True,
+            metavar="NAME",
+            help="as the server knows it",
+        )
         add("--output", type=Path, required=True, metavar="FILE", help="the predictions, for `grade`")
         add("--samples", type=whole_number(1, 1000), default=1, metavar="N", help="answers for each row")
         add_prompt_arguments(parser)
         add_agent_arguments(parser)
         add(
             "--set",
-            type=argument(_parameter),
+            type=argument(read_parameter),
             action="append",
             default=[],
             metavar="NAME=VALUE",
@@ -55,8 +60,8 @@ class Command(PatchBenchCommand):
         )
         for flag, low, high, default, meaning in (
             ("--workers", 1, 256, 4, "requests or agents at once"),
-            ("--timeout", 1, 86_400, 600, "seconds to wait for a silent server"),
-            ("--retries", 0, 100, 5, "further tries of a request that may yet succeed"),
+            ("--timeout", 1, 86_400, TIMEOUT, "seconds to wait for a silent server"),
+            ("--retries", 0, 100, RETRIES, "further tries of a request that may yet succeed"),
         ):
             told = f"{meaning} (default {default})"
             add(flag, type=whole_number(low, high), default=default, metavar="N", help=told)
@@ -75,7 +80,7 @@ class Command(PatchBenchCommand):
             wanted = questions_for(chosen_ids(release, options["only"]), settings.samples)
             with (
                 on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
-                open_output(output, run_fields(release, settings)) as saved,
+                open_output(output, run_fields(release.tasks_sha256, settings)) as saved,
                 ModelClient(endpoint, timeout=options["timeout"], retries=options["retries"]) as client,
             ):
                 due = [question for question in wanted if question not in saved.answered]
@@ -125,23 +130,3 @@ def _described(result: Result) -> tuple[str, str]:
     usage = result.usage
     tokens = f" ({usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out)" if usage else ""
     return _CUT_SHORT.get(result.finish_reason or "", "answered"), tokens
-
-
-def _name(text: str) -> str:
-    if not (text.strip() and text.isprintable()):
-        raise ValueError("give the model's name as the server knows it")
-    return text.strip()
-
-
-def _parameter(text: str) -> tuple[str, object]:
-    name, _, value = text.partition("=")
-    if not (name.isidentifier() and value and value.isprintable()):
-        raise ValueError(f"give a name and a value, such as temperature=0, not {text!r}")
-    if name in OUR_FIELDS:
-        raise ValueError(f"{name} is not yours to set; see --model and --samples")
-    try:
-        return name, msgspec.json.decode(value)
-    except ValueError:
-        if value[0] in '[{"':
-            raise ValueError(f"the value of {name} is not valid JSON") from None
-        return name, value
