@@ -192,10 +192,13 @@ def _entry(place: str, fields: object, key: str = "") -> _Entry:
 
 def _conditions(fields: dict[str, Any]) -> Conditions:
     settings, name = fields.get("settings"), _label(fields.get("agent"))
-    hidden = _member(settings, "hide_tests")
+    # Only `predict` writes these together. Its agent works offline, in a checkout that holds the tests.
+    is_our_agent = bool(name and "tasks_sha256" in fields and _member(settings, "step_limit"))
+    hidden = False if is_our_agent else _member(settings, "hide_tests")
     return Conditions(
         agent=name if name and not _UNPRINTABLE.search(name) else None,
         attempts=_whole_number(_member(settings, "samples")) or None,
+        network=False if is_our_agent else None,
         visible_tests=not hidden if isinstance(hidden, bool) else None,
     )
 

@@ -64,7 +64,9 @@ def test_the_agent_takes_a_row_to_resolved(demo, ask, server, command):
     assert command("grade", demo.folder, OUTPUT, "--report=report.json", "--only", demo.real.id).error is None
 
     (line,) = lines()
-    assert json.loads(Path("report.json").read_text())["resolved_ids"] == [demo.real.id]
+    report = json.loads(Path("report.json").read_text())
+    assert report["resolved_ids"] == [demo.real.id]
+    assert (report["conditions"]["visible_tests"], report["conditions"]["network"]) == (True, False)
     assert paths(line["model_patch"]) == paths(demo.real.gold_patch)
     assert (line["agent"], line["finish_reason"]) == (
         f"mini-swe-agent {version('mini-swe-agent')}",
