@@ -17,6 +17,7 @@ from grading.evaluation.report import Conditions
 LONGEST_NAME = 200
 MOST_SAMPLES = 100
 UNSTATED = "Not stated"
+_LIMITS = ("bm25_characters", "step_limit", "time_limit", "command_timeout")
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Prompting:
     settings: dict[str, Any]
 
     def __str__(self) -> str:
-        parameters = self.settings.get("parameters", {})
-        parts = [f"{name}={json.dumps(parameters[name])}" for name in sorted(parameters)]
+        """It names all that other conditions do not, since runs count as alike if these words are."""
+        limits = {name: self.settings[name] for name in _LIMITS if name in self.settings}
+        given = [*limits.items(), *sorted(self.settings.get("parameters", {}).items())]
+        parts = [f"{name}={json.dumps(value)}" for name, value in given]
         return ", ".join([f"Version {self.prompt_version}", self.settings.get("context", "agent"), *parts])
 
 
