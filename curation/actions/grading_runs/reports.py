@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from curation.models import GradingRun, Prediction
-from grading.evaluation.cutoff import split_by_cutoff
 from grading.evaluation.matches import Matching
 from grading.evaluation.predictions import Usage
 from grading.evaluation.report import Heading, build_report
-from grading.evaluation.samples_report import combine_reports, count_resolved, total_tokens
+from grading.evaluation.samples_report import whole_report
 from grading.release.folder import MANIFEST, RowSummary
 
 # How many answers, with their trajectories, a download holds in memory.
@@ -34,17 +33,17 @@ def report_of(run: GradingRun, log_of: Callable[[Prediction], str]) -> dict[str,
         grades = {row_id: each.grade for row_id, each in ours.items() if each.grade}
         logs = {} if run.report else {row_id: log_of(each) for row_id, each in ours.items()}
         reports[number] = build_report(heading, matching, grades, logs)
-    whole = combine_reports(reports, rows) if len(reports) > 1 else reports[min(reports)]
-    if split := split_by_cutoff(run.training_cutoff, rows, count_resolved(reports.values()), len(reports)):
-        whole["by_cutoff"] = split
     usage = [
         Usage(each.prompt_tokens, each.completion_tokens or 0)
         for each in predictions
         if each.prompt_tokens is not None
     ]
-    if tokens := total_tokens(usage) if usage else run.report and run.report.tokens:
-        whole["tokens"] = tokens
-    return whole | {"harness_version": run.report.harness_version} if run.report else whole
+    whole = whole_report(reports, rows, usage)
+    if run.report:
+        whole["harness_version"] = run.report.harness_version
+        if run.report.tokens:
+            whole.setdefault("tokens", run.report.tokens)
+    return whole
 
 
 def prediction_lines(run: GradingRun) -> Iterator[str]:

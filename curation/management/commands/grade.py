@@ -15,13 +15,12 @@ from curation.queue.disk_space import is_disk_full
 from curation.workers.children import on_signals
 from grading.core.config import Config
 from grading.core.data_files import UnreadableFile
-from grading.evaluation.cutoff import split_by_cutoff
 from grading.evaluation.matches import Matching, SameRowTwice, match
 from grading.evaluation.outcomes import Grade, Outcome
-from grading.evaluation.predictions import Predictions, Sample, read_predictions
+from grading.evaluation.predictions import Predictions, Sample, Usage, read_predictions
 from grading.evaluation.release_grader import Reference, ReleaseGrader
 from grading.evaluation.report import Heading, build_report
-from grading.evaluation.samples_report import combine_reports, count_resolved, total_tokens
+from grading.evaluation.samples_report import whole_report
 from grading.evaluation.saved_grades import ReportBusy, open_saved_grades, write_atomically
 from grading.release.folder import ReleaseError, ReleaseFolder, open_release
 
@@ -70,7 +69,7 @@ class Command(PatchBenchCommand):
                     logs = {ours: str(saved.log_of(ours).relative_to(report.parent)) for ours in grades}
                     reports[number] = build_report(heading, matching, grades, logs)
                     graded += grades.items()
-                content = _whole_report(release, read.samples, reports, conditions.training_cutoff)
+                content = whole_report(reports, release.listings.values(), _usage(read.samples, reports))
                 write_atomically(report, f"{json.dumps(content, indent=2)}\n".encode())
         except KeyboardInterrupt:
             raise CommandError("Stopped. Run the same command again to resume.", returncode=130) from None
@@ -123,23 +122,14 @@ def _match(release: ReleaseFolder, samples: Mapping[int, Sample], only: list[str
     return matchings
 
 
-def _whole_report(
-    release: ReleaseFolder,
-    samples: Mapping[int, Sample],
-    reports: Mapping[int, dict[str, Any]],
-    cutoff: str | None,
-) -> dict[str, Any]:
-    rows = release.listings.values()
-    whole = combine_reports(reports, rows) if len(reports) > 1 else reports[min(reports)]
-    if split := split_by_cutoff(cutoff, rows, count_resolved(reports.values()), len(reports)):
-        whole = whole | {"by_cutoff": split}
-    usage = [
+def _usage(samples: Mapping[int, Sample], reports: Mapping[int, dict[str, Any]]) -> list[Usage]:
+    """Of the answers that were graded."""
+    return [
         used
         for number, sample in samples.items()
         for given, used in sample.usage.items()
         if given in reports[number]["rows"]
     ]
-    return whole | {"tokens": total_tokens(usage)} if usage else whole
 
 
 def _check_report_path(report: Path, release: ReleaseFolder, predictions: Path) -> None:
