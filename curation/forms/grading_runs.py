@@ -6,11 +6,12 @@ from django.utils.text import capfirst
 
 from curation.forms.files import UploadField
 from curation.models import GradingRun, Release
-from curation.models.grading_runs import LONGEST_NAME, MOST_SAMPLES, UNSTATED, read_cutoff
+from curation.models.grading_runs import LONGEST_NAME, MOST_SAMPLES, UNSTATED
 from curation.predicting.agent.library import NAME
 from curation.predicting.parameters import read_model_name, read_parameter
 from curation.predicting.prompter import BM25, SLICE, PromptOptions
 from curation.predicting.settings import AgentLimits, Settings
+from grading.evaluation.cutoff import read_cutoff
 
 MOST_ATTEMPTS = 1_000_000
 
@@ -31,7 +32,10 @@ class RunForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_training_cutoff(self) -> str:
         given = self.cleaned_data["training_cutoff"]
-        return read_cutoff(given) if given else ""
+        try:
+            return read_cutoff(given) if given else ""
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class PredictionsForm(RunForm):

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentTypeError
 from dataclasses import fields, replace
-from datetime import date
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curation.management.base import whole_number
+from curation.management.base import argument, whole_number
+from grading.evaluation.cutoff import read_cutoff
 from grading.evaluation.report import Conditions
 
 
@@ -19,7 +19,10 @@ def add_conditions(parser: CommandParser) -> None:
     group.add_argument("--network", type=_yes_or_no, metavar="yes|no", help="could it reach the internet?")
     group.add_argument("--visible-tests", type=_yes_or_no, metavar="yes|no", help="was it shown test_files?")
     group.add_argument(
-        "--training-cutoff", type=_day_or_month, metavar="YYYY-MM[-DD]", help="split the score at this date"
+        "--training-cutoff",
+        type=argument(read_cutoff),
+        metavar="YYYY-MM[-DD]",
+        help="split the score at this date",
     )
 
 
@@ -33,12 +36,3 @@ def _yes_or_no(text: str) -> bool:
     if text not in ("yes", "no"):
         raise ArgumentTypeError(f"give yes or no, not {text!r}")
     return text == "yes"
-
-
-def _day_or_month(text: str) -> str:
-    is_month = len(text) == len("YYYY-MM")
-    try:
-        day = date.fromisoformat(f"{text}-01" if is_month else text).isoformat()
-    except ValueError:
-        raise ArgumentTypeError(f"give a date such as 2025-03 or 2025-03-31, not {text!r}") from None
-    return day[: len(text)] if is_month else day

@@ -1,11 +1,8 @@
 import json
-import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
@@ -54,14 +51,6 @@ class Exchange:
     trajectory: list[dict[str, str]] = field(default_factory=list)
     # For our own runs: the line that `predict` would have written, less the answer and the trajectory.
     line: dict[str, Any] = field(default_factory=dict)
-
-
-def read_cutoff(given: str) -> str:
-    """With two digits for a month or a day, so that it compares with dates as text."""
-    for pattern in ("%Y-%m", "%Y-%m-%d"):
-        with suppress(ValueError):
-            return time.strftime(pattern, time.strptime(given, pattern))
-    raise ValidationError("Give a month or a day, such as 2025-03 or 2025-03-31.")
 
 
 def one_sample() -> list[int]:

@@ -1,6 +1,9 @@
 """A score, split by whether the model could have been trained on the row."""
 
+import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from datetime import date
 from typing import Any, Protocol
 
 from grading.evaluation.estimates import scores
@@ -18,6 +21,16 @@ class DatedRow(Protocol):
     @property
     def created_at(self) -> str:
         """As `write_time` gives it, or empty."""
+
+
+def read_cutoff(given: str) -> str:
+    """As YYYY-MM or YYYY-MM-DD, so that it compares with dates as text. Raises ValueError."""
+    for pattern, length in (("%Y-%m", len("YYYY-MM")), ("%Y-%m-%d", None)):
+        with suppress(ValueError):
+            return date(*time.strptime(given, pattern)[:3]).isoformat()[:length]
+    with suppress(ValueError):
+        return date.fromisoformat(given).isoformat()
+    raise ValueError("Give a month or a day, such as 2025-03 or 2025-03-31.")
 
 
 def period_of(created_at: str, cutoff: str) -> str:

@@ -17,9 +17,10 @@ from curation.actions.grading_runs.report_files import Report, read_report
 from curation.actions.grading_runs.storing import store_run
 from curation.errors import Refused
 from curation.models import GradingRun, JobKind, Prediction, Release
-from curation.models.grading_runs import LONGEST_NAME, MOST_SAMPLES, Exchange, UploadedReport, read_cutoff
+from curation.models.grading_runs import LONGEST_NAME, MOST_SAMPLES, Exchange, UploadedReport
 from curation.sources.checks import storable
 from grading.core.data_files import UnreadableFile
+from grading.evaluation.cutoff import read_cutoff
 from grading.evaluation.matches import SameRowTwice, match
 from grading.evaluation.outcomes import Outcome
 from grading.evaluation.predictions import OtherModel, Predictions, Sample, read_predictions
@@ -159,6 +160,8 @@ def _state_conditions(run: GradingRun, conditions: Conditions) -> None:
                 setattr(run, name, field.clean(storable(value) if isinstance(value, str) else value, run))
             except ValidationError as error:
                 raise Refused(f"The file's {name} cannot be used: {error.messages[0]}") from None
+            except ValueError as error:
+                raise Refused(f"The file's {name} cannot be used: {error}") from None
 
 
 def _answers_for(run: GradingRun, report: Report, file: File) -> dict[tuple[int, str], Prediction]:

@@ -6,7 +6,7 @@ import pytest
 
 from curation.exports.release import write_release
 from grading.core.dates import DatedBy, row_date
-from grading.evaluation.cutoff import period_of
+from grading.evaluation.cutoff import period_of, read_cutoff
 from grading.evaluation.estimates import interval
 from grading.evaluation.predictions import Message, read_predictions
 from grading.evaluation.report import Conditions
@@ -105,3 +105,10 @@ def test_a_trajectory_is_carried_and_an_odd_one_refuses_nothing(tmp_path):
 
     expected = (Message("user", "a\0"), Message("tool", '["é"]'), Message("x", ""))
     assert read_predictions(path).samples[0].trajectories == {REAL: expected}
+
+
+@pytest.mark.parametrize(
+    ("given", "read"), [("2025-3", "2025-03"), ("2025-3-1", "2025-03-01"), ("20250331", "2025-03-31")]
+)
+def test_a_cutoff_is_written_so_that_it_compares_as_text(given, read):
+    assert read_cutoff(given) == read
