@@ -52,7 +52,7 @@ class PredictionsForm(RunForm):
         required=False, max_length=LONGEST_NAME, help_text="The scaffold and its version."
     )
     attempts = forms.IntegerField(
-        required=False, min_value=1, max_value=MOST_ATTEMPTS, help_text="How many tries it had at each row."
+        required=False, min_value=1, max_value=MOST_ATTEMPTS, help_text="How many tries went into one answer."
     )
     network = forms.NullBooleanField(
         required=False, widget=_choice("Allowed", "Off"), help_text="Could it reach the internet?"

@@ -15,7 +15,9 @@ def add_conditions(parser: CommandParser) -> None:
     group = parser.add_argument_group("how the predictions were made; by default, what `predict` recorded")
     group.add_argument("--model", default="", metavar="NAME", help="default: as the predictions name it")
     group.add_argument("--agent", metavar="NAME", help="the scaffold that ran the model")
-    group.add_argument("--attempts", type=whole_number(1, 10_000), metavar="N", help="tries for each row")
+    group.add_argument(
+        "--attempts", type=whole_number(1, 10_000), metavar="N", help="tries behind one answer"
+    )
     group.add_argument("--network", type=_yes_or_no, metavar="yes|no", help="could it reach the internet?")
     group.add_argument("--visible-tests", type=_yes_or_no, metavar="yes|no", help="was it shown test_files?")
     group.add_argument(

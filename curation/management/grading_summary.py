@@ -53,7 +53,10 @@ def _split(periods: dict[str, Any], cutoff: str) -> Iterator[str]:
     for period, label in labels.items():
         if scores := periods.get(period):
             rows, rate = count_of(scores["rows"], "row"), scores["resolved_rate"]
-            yield f"{label}: {rate:.1%} of {rows} resolved {_range(scores['resolved_interval'])}."
+            missing = f" That counts {count_of(scores['missing'], 'missing answer')}." * bool(
+                scores["missing"]
+            )
+            yield f"{label}: {rate:.1%} of {rows} resolved {_range(scores['resolved_interval'])}.{missing}"
         elif period != "undated":
             yield f"{label}: no rows."
     if planted := periods.get("after", {}).get("synthetic_rows"):

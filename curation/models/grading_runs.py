@@ -110,7 +110,7 @@ class GradingRun(models.Model):
         """Everything but the model that bears on a rate, in words."""
         return {
             "Release": str(self.release),
-            "Agent": self.agent or ("None" if self.asked_here else UNSTATED),
+            "Agent": self.agent or ("None" if self.prompting else UNSTATED),
             "Attempts": str(self.attempts or UNSTATED),
             "Network": {True: "Allowed", False: "Off", None: UNSTATED}[self.network],
             "Tests": {True: "Visible", False: "Hidden", None: UNSTATED}[self.visible_tests],

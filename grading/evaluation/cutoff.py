@@ -41,11 +41,15 @@ def period_of(created_at: str, cutoff: str) -> str:
 
 
 def split_by_cutoff(
-    cutoff: str | None, rows: Collection[DatedRow], resolved: Mapping[str, int], samples: int = 1
+    cutoff: str | None,
+    rows: Collection[DatedRow],
+    resolved: Mapping[str, int],
+    answered: Mapping[str, int],
+    samples: int,
 ) -> dict[str, dict[str, Any]]:
     """The scores of each period that has rows. Empty without a cut-off, or if no row has a date.
 
-    `rows` are all of the release's, and `resolved` says, by our id, how many samples resolved each.
+    `rows` are all of the release's, and the two mappings count samples by our id.
     """
     if not (cutoff and any(row.created_at for row in rows)):
         return {}
@@ -56,6 +60,7 @@ def split_by_cutoff(
         period: {
             "rows": len(group),
             "synthetic_rows": sum(row.source == "synthetic" for row in group),
+            "missing": sum(samples - answered.get(row.id, 0) for row in group),
             **scores([resolved.get(row.id, 0) for row in group], samples),
         }
         for period, group in groups.items()

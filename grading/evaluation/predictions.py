@@ -57,6 +57,17 @@ class Predictions:
     samples: dict[int, Sample]
     # Those that `predict` recorded, where every line agrees.
     conditions: Conditions = field(default_factory=Conditions)
+    # Of each `tasks.jsonl` that `predict` was asked about.
+    tasks_sha256: frozenset[str] = frozenset()
+
+    def caution(self, tasks_sha256: str) -> str:
+        """No refusal, since a later release may hold the same rows."""
+        if self.tasks_sha256 <= {tasks_sha256}:
+            return ""
+        return (
+            "These predictions were made for another release, whose rows may differ though their ids "
+            "are the same. Check the release before you use this score."
+        )
 
     @property
     def answers(self) -> dict[str, str]:
@@ -75,6 +86,7 @@ class _Entry:
     usage: Usage | None
     trajectory: tuple[Message, ...]
     conditions: Conditions
+    tasks_sha256: str
 
 
 def read_predictions(path: Path, model: str | None = None) -> Predictions:
@@ -85,7 +97,8 @@ def read_predictions(path: Path, model: str | None = None) -> Predictions:
         raise UnreadableFile("The file holds no predictions.")
     model = _chosen_model(entries, model)
     entries = [entry for entry in entries if entry.model in (model, "")]
-    return Predictions(model, _samples(entries), _agreed({entry.conditions for entry in entries}))
+    checksums = frozenset(entry.tasks_sha256 for entry in entries if entry.tasks_sha256)
+    return Predictions(model, _samples(entries), _agreed({entry.conditions for entry in entries}), checksums)
 
 
 def _agreed(stated: set[Conditions]) -> Conditions:
@@ -187,7 +200,8 @@ def _entry(place: str, fields: object, key: str = "") -> _Entry:
     if sample is None and fields.get("sample") is not None:
         raise UnreadableFile(f"The sample at {place} must be a whole number, such as 0.")
     usage, trajectory = _usage(fields.get("usage")), _trajectory(fields.get("trajectory"))
-    return _Entry(place, given, model, fields[name] or "", sample, usage, trajectory, _conditions(fields))
+    recorded = _conditions(fields), _label(fields.get("tasks_sha256"))
+    return _Entry(place, given, model, fields[name] or "", sample, usage, trajectory, *recorded)
 
 
 def _conditions(fields: dict[str, Any]) -> Conditions:
@@ -197,7 +211,8 @@ def _conditions(fields: dict[str, Any]) -> Conditions:
     hidden = False if is_our_agent else _member(settings, "hide_tests")
     return Conditions(
         agent=name if name and not _UNPRINTABLE.search(name) else None,
-        attempts=_whole_number(_member(settings, "samples")) or None,
+        # Each sample is one try, and the rate is their mean.
+        attempts=1 if _whole_number(_member(settings, "samples")) else None,
         network=False if is_our_agent else None,
         visible_tests=not hidden if isinstance(hidden, bool) else None,
     )

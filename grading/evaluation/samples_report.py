@@ -20,7 +20,8 @@ def whole_report(
     first = reports[min(reports)]
     whole = _combined(reports, rows) if len(reports) > 1 else dict(first)
     cutoff = first["conditions"]["training_cutoff"]
-    if split := split_by_cutoff(cutoff, rows, _count_resolved(reports.values()), len(reports)):
+    answered = Counter(row["id"] for report in reports.values() for row in report["rows"].values())
+    if split := split_by_cutoff(cutoff, rows, _count_resolved(reports.values()), answered, len(reports)):
         whole["by_cutoff"] = split
     return whole | {"tokens": _total_tokens(usage)} if usage else whole
 

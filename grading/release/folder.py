@@ -67,6 +67,7 @@ class ReleaseFolder:
     name: str
     # Of the manifest, which holds the checksums of all the rest.
     sha256: str
+    tasks_sha256: str
     # The manifest and all that it lists.
     files: tuple[Path, ...]
     # By our id, in the release's order.
@@ -138,7 +139,9 @@ def open_release(folder: Path) -> ReleaseFolder:
         for row_id, (_, facts) in tasks.items()
     }
     files = tuple(folder.resolve() / file for file in (MANIFEST, *opened.checksums))
-    return ReleaseFolder(folder.resolve(), opened.name, opened.sha256, files, listings)
+    return ReleaseFolder(
+        folder.resolve(), opened.name, opened.sha256, opened.checksums[TASKS], files, listings
+    )
 
 
 def _open(folder: Path, names: Sequence[str]) -> _Opened:
@@ -203,7 +206,9 @@ def _shown(file: Line, kept: Line) -> ShownFile:
 def _read_manifest(folder: Path) -> tuple[Line, str]:
     path = folder / MANIFEST
     if folder.is_file():
-        raise ReleaseError(f"{folder} is a file. Unzip both parts of a release into one folder.")
+        raise ReleaseError(
+            f"{folder} is a file. Name the release's folder, into which any archives are unzipped."
+        )
     if not path.is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise ReleaseError(f"{folder} is not a release: {cause}. Give a folder that `export` wrote.")

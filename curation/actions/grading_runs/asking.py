@@ -47,7 +47,7 @@ def queue_asking(actor: User, run: GradingRun, settings: Settings) -> None:
     run.model_name, run.agent, run.asked_here = settings.model, line.get("agent", ""), True
     run.prompting = Prompting(line["prompt_version"], line["settings"])
     run.sample_numbers = list(range(1, settings.samples + 1))
-    run.attempts, run.visible_tests = settings.samples, not settings.prompt.hide_tests
+    run.attempts, run.visible_tests = 1, not settings.prompt.hide_tests
     # An agent's commands run offline. What a server does with a plain prompt is not known.
     run.network = False if settings.agent else None
     predictions = [

@@ -25,7 +25,7 @@ from grading.evaluation.matches import SameRowTwice, match
 from grading.evaluation.outcomes import Outcome
 from grading.evaluation.predictions import OtherModel, Predictions, Sample, read_predictions
 from grading.evaluation.report import Conditions
-from grading.release.folder import MANIFEST
+from grading.release.folder import MANIFEST, TASKS
 from grading.release.row import RowIds
 
 
@@ -38,12 +38,13 @@ class WrongPredictions(Refused):
     """The report is in order, but the predictions that came with it are not."""
 
 
-def queue_grading(actor: User, run: GradingRun, file_name: str, content: IO[bytes]) -> None:
-    """`run` is unsaved, and holds the release and the conditions."""
+def queue_grading(actor: User, run: GradingRun, file_name: str, content: IO[bytes]) -> str:
+    """`run` is unsaved, and holds the release and the conditions. Gives a caution, or nothing."""
     read, predictions = _read_answers(run, File(file_name, content), run.model_name)
     _name(run, read.model)
     _state_conditions(run, read.conditions)
     store_run(actor, run, predictions, JobKind.GRADE, "Uploaded the predictions of")
+    return read.caution(run.release.contents.files[TASKS].sha256)
 
 
 def store_report(actor: User, run: GradingRun, file: File, answers: File | None) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -37,7 +38,7 @@ class Command(PatchBenchCommand):
         add("folder", type=Path, metavar="DIR")
         add("--name", default="", help="the release's name, which its card and manifest state")
         add("--dry-run", action="store_true", help="print what keeps each row out, and write nothing")
-        add("--again", metavar="RELEASE", help="write an existing release, given by name or number")
+        add("--again", metavar="RELEASE", help="write an existing release, by name or number, as it was")
         add("--harbor", action="store_true", help="also write each row as a Harbor task, in DIR/harbor")
         add = parser.add_argument_group("which rows to take").add_argument
         filters.add_filters(add)
@@ -50,8 +51,8 @@ class Command(PatchBenchCommand):
         add("--without-trained", action="store_true", help="leave out rows that went into fine-tuning chats")
         add = parser.add_argument_group("what to publish").add_argument
         add("--publish-gold", action="store_true", help="make every file public, so that anyone can grade")
-        add("--description", type=argument(read_text), default="", metavar="TEXT", help="heads the card")
-        add("--citation", type=argument(read_text), default="", metavar="TEXT", help="such as a BibTeX entry")
+        add("--description", type=argument(_text), default="", metavar="TEXT", help="heads the card")
+        add("--citation", type=argument(_text), default="", metavar="TEXT", help="such as a BibTeX entry")
         add("--canary", type=argument(read_canary), default="", metavar="TEXT", help="a line to filter by")
 
     def handle(
@@ -96,7 +97,9 @@ class Command(PatchBenchCommand):
         for row_id, reason in left_out.items():
             self.say(f"{row_id} has no Harbor task. {reason}")
         tasks = count_of(len(release.listings) - len(left_out), "Harbor task")
-        self.say(f"Wrote {tasks} to {folder / 'harbor'}. They hold the answers.")
+        self.say(
+            f"Wrote {tasks} to {folder / 'harbor'}. They hold the answers, so keep them as you keep gold."
+        )
 
     def _dry_run(self, plan: Plan, against: Path | None) -> None:
         evaluation = read_against(against, str(against)) if against else None
@@ -129,6 +132,13 @@ class Command(PatchBenchCommand):
         for hold, sentence in _CAUTIONS.items():
             if count := sum(each.hold == hold for each in cautions):
                 self.say(sentence.format(count))
+
+
+def _text(given: str) -> str:
+    """A release cannot change, so a file's name must not be frozen into its card by mistake."""
+    if os.path.isfile(given):  # noqa: PTH113, since Path raises for a text that is too long for a name
+        raise ValueError(f'That is the name of a file. To give its text, write "$(cat {given})".')
+    return read_text(given)
 
 
 def _find(given: str) -> Release:

@@ -79,6 +79,8 @@ class Command(PatchBenchCommand):
                 raise CommandError(sentence) from error
             raise CommandError(error) from error
         self.say(summary_of(content, report))
+        if caution := read.caution(release.tasks_sha256):
+            self.say(caution)
         _require_success(graded, reference)
 
     def _read(self, release: ReleaseFolder, source: Reference | Path) -> Predictions:

@@ -82,18 +82,24 @@ class Command(PatchBenchCommand):
                 on_signals(signal.default_int_handler, (signal.SIGINT, signal.SIGTERM)),
                 open_output(output, run_fields(release.tasks_sha256, settings)) as saved,
                 ModelClient(endpoint, timeout=options["timeout"], retries=options["retries"]) as client,
+                Progress(self, forks=False) as progress,
             ):
                 due = [question for question in wanted if question not in saved.answered]
                 kept = f"; {len(wanted) - len(due):,} kept from an earlier run" if due != wanted else ""
                 self.say(f"Asking {settings.model} for {count_of(len(due), 'answer')}{kept}.")
                 if whole:
-                    agent = partial(run_agent, whole, client=client, settings=settings, config=config)
+
+                    def agent(row_id: str) -> Reply:
+                        told = partial(_tell_step, progress, row_id)
+                        return run_agent(whole, row_id, client, settings, config, on_step=told)
+
                     results = answer_all(due, agent, workers)
                 else:
                     results = ask_all(
                         due, Prompter(release, shown, config).messages, client, settings, workers
                     )
-                stop = self._store(results, len(due), saved, settings)
+                progress.expect(len(due))
+                stop = _store(results, progress, saved, settings)
         except KeyboardInterrupt:
             raise CommandError(f"Stopped. {AGAIN}", returncode=130) from None
         except ReleaseError as error:
@@ -104,24 +110,28 @@ class Command(PatchBenchCommand):
         if missing := len(set(due) - saved.answered):
             raise CommandError(" ".join(filter(None, [stop, f"{missing:,} still to get.", AGAIN])))
 
-    def _store(
-        self, results: Iterable[tuple[Question, Result]], count: int, saved: Output, settings: Settings
-    ) -> str:
-        """Gives the reason for which the asking stopped early, if it did."""
-        stop = ""
-        with Progress(self, forks=False) as progress:
-            progress.expect(count)
-            for question, result in results:
-                if isinstance(result, Reply):
-                    saved.add(question, result)
-                elif isinstance(result, ServerUnusable):
-                    stop = str(result)
-                sample = f" sample {question.sample}" if settings.samples > 1 else ""
-                outcome, detail = _described(result)
-                progress.report(f"{question.row_id}{sample} {outcome}{detail}", outcome)
-            if progress.tally:
-                progress.report(f"This run: {progress.tally}.")
-        return stop
+
+def _tell_step(progress: Progress, row_id: str, number: int) -> None:
+    if number == 1 or number % 10 == 0:
+        progress.report(f"{row_id} is at step {number}.")
+
+
+def _store(
+    results: Iterable[tuple[Question, Result]], progress: Progress, saved: Output, settings: Settings
+) -> str:
+    """Gives the reason for which the asking stopped early, if it did."""
+    stop = ""
+    for question, result in results:
+        if isinstance(result, Reply):
+            saved.add(question, result)
+        elif isinstance(result, ServerUnusable):
+            stop = str(result)
+        sample = f" sample {question.sample}" if settings.samples > 1 else ""
+        outcome, detail = _described(result)
+        progress.report(f"{question.row_id}{sample} {outcome}{detail}", outcome)
+    if progress.tally:
+        progress.report(f"This run: {progress.tally}.")
+    return stop
 
 
 def _described(result: Result) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Our client, in the shape that mini-swe-agent expects of a model. Import it after `load_agent`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +20,16 @@ _COMMAND = r"```mswea_bash_command\s*\n(.*?)\n```"
 
 
 class AgentModel:
-    def __init__(self, client: "ModelClient", settings: Settings, templates: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        client: "ModelClient",
+        settings: Settings,
+        templates: Mapping[str, str],
+        on_step: Callable[[int], None],
+    ) -> None:
         self.config = {"model_name": settings.model, "model_kwargs": settings.parameters}
         self._client, self._settings, self._templates = client, settings, templates
+        self._on_step = on_step
         self._usages: list[Usage | None] = []
 
     @property
@@ -34,6 +41,7 @@ class AgentModel:
         return Usage(sum(each.prompt_tokens for each in known), sum(each.completion_tokens for each in known))
 
     def query(self, messages: list[dict[str, str]], **_: Any) -> dict[str, Any]:
+        self._on_step(len(self._usages) + 1)
         sent = [{"role": each["role"], "content": as_unicode(each["content"])} for each in messages]
         try:
             reply = self._client.ask(self._settings.model, sent, self._settings.parameters)

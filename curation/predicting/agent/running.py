@@ -1,6 +1,6 @@
 """One run of mini-swe-agent on one row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -47,19 +47,24 @@ def run_agent(
     settings: Settings,
     config: Config,
     log: Log | None = None,
+    on_step: Callable[[int], None] = lambda number: None,
 ) -> AgentReply:
     """Raises RequestFailed or NoEnvironment, and Refused without the extra. `log` is told of the set-up."""
     load_agent()
     limits = settings.agent or AgentLimits()
     try:
         with RowEnvironment(release, row_id, config, limits.command_timeout, log) as environment:
-            return _run(environment, client, settings, limits)
+            return _run(environment, client, settings, limits, on_step)
     except (RowError, PatchError, UnfitFolder, OSError) as error:
         raise NoEnvironment(str(error)) from error
 
 
 def _run(
-    environment: RowEnvironment, client: "ModelClient", settings: Settings, limits: AgentLimits
+    environment: RowEnvironment,
+    client: "ModelClient",
+    settings: Settings,
+    limits: AgentLimits,
+    on_step: Callable[[int], None],
 ) -> AgentReply:
     from minisweagent.agents.default import DefaultAgent
 
@@ -69,7 +74,7 @@ def _run(
     for untrue, true in CORRECTIONS.items():
         text = text.replace(untrue, true)
     theirs = yaml.safe_load(text)
-    model = AgentModel(client, settings, theirs["model"])
+    model = AgentModel(client, settings, theirs["model"], on_step)
     # Prices are not known, so there is no limit on cost.
     ours = {"step_limit": limits.step_limit, "wall_time_limit_seconds": limits.time_limit, "cost_limit": 0}
     agent = DefaultAgent(model, environment, **theirs["agent"] | ours)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
@@ -24,7 +25,8 @@ def upload(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            queue_grading(actor(request), form.instance, file.name, file)
+            if caution := queue_grading(actor(request), form.instance, file.name, file):
+                messages.warning(request, caution)
             return redirect(results_of(form.instance))
         except Refused as refusal:
             form.add_error("file", str(refusal))

@@ -96,3 +96,11 @@ def test_harbor_tasks_are_written_beside_a_new_or_an_existing_release(command, t
 
     first, second = ((tmp_path / name / "harbor" / row.id / "task.toml").read_text() for name in "ab")
     assert first == second
+
+
+def test_a_file_name_is_not_taken_for_a_citation(command, tmp_path):
+    approved()
+    (tmp_path / "cite.bib").write_text("@misc{x}")
+
+    assert "name of a file" in command("export", tmp_path / "a", "--citation", tmp_path / "cite.bib").error
+    assert command("export", tmp_path / "a", "--citation", "long " * 900).error is None

@@ -10,6 +10,7 @@ from grading.evaluation.cutoff import period_of, read_cutoff
 from grading.evaluation.estimates import interval
 from grading.evaluation.predictions import Message, read_predictions
 from grading.evaluation.report import Conditions
+from grading.release.folder import open_release
 
 REAL, SYNTHETIC = "patchbench-python-real-0001", "patchbench-python-synthetic-0001"
 RECORDED = {"agent": "mini-swe-agent", "settings": {"hide_tests": True, "samples": 2}}
@@ -63,6 +64,8 @@ def test_one_sample_or_several_are_split_over_all_the_rows(demo, grade, tmp_path
     found = {name: (each["rows"], each["resolved_rate"]) for name, each in one["by_cutoff"].items()}
     assert found == {"before": (1, 1.0), "after": (1, 0.0), "undated": (1, 0.0)}
     assert "Up to the end of 2025-03: 100.0% of 1 row resolved (95% interval: 20.7% to 100.0%)." in said
+    assert [each["missing"] for each in one["by_cutoff"].values()] == [0, 1, 1]
+    assert "That counts 1 missing answer." in said
     assert "The later rows include 1 planted bug." in said
     assert list(two["by_cutoff"]) == ["before", "undated"]
     assert two["by_cutoff"]["before"]["pass_at_k"] == {"1": 0.25, "2": 0.5}
@@ -77,19 +80,26 @@ def test_a_release_without_dates_is_graded_and_the_summary_says_why_there_is_no_
     assert "not split at 2025-03, because no row of this release has a date" in said
 
 
+def test_predictions_for_another_release_are_graded_with_a_warning(demo, grade):
+    ours = open_release(demo.folder).tasks_sha256
+
+    assert "another release" in grade(demo.folder, [{"tasks_sha256": "0" * 64}])[1]
+    assert "another release" not in grade(demo.folder, [{"tasks_sha256": ours}])[1]
+
+
 def test_recorded_conditions_hold_unless_a_flag_says_otherwise(demo, grade):
     recorded, _ = grade(demo.folder, [RECORDED])
     overridden, _ = grade(demo.folder, [RECORDED], "--visible-tests=yes", "--agent=mine")
 
-    assert Conditions(**recorded["conditions"]) == Conditions("mini-swe-agent", 2, visible_tests=False)
-    assert Conditions(**overridden["conditions"]) == Conditions("mine", 2, visible_tests=True)
+    assert Conditions(**recorded["conditions"]) == Conditions("mini-swe-agent", 1, visible_tests=False)
+    assert Conditions(**overridden["conditions"]) == Conditions("mine", 1, visible_tests=True)
 
 
 @pytest.mark.parametrize(
     ("other", "conditions"),
     [
-        ({"agent": {"steps": 3}}, Conditions(None, 2, visible_tests=False)),
-        ({"settings": {"hide_tests": False, "samples": 2}}, Conditions("mini-swe-agent", 2)),
+        ({"agent": {"steps": 3}}, Conditions(None, 1, visible_tests=False)),
+        ({"settings": {"hide_tests": False, "samples": 2}}, Conditions("mini-swe-agent", 1)),
         ({"agent": "a\0b", "settings": [1]}, Conditions()),
     ],
 )

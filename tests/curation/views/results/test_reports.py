@@ -63,7 +63,11 @@ def test_the_page_gives_the_figures_of_the_report_on_several_samples(as_admin, r
     assert "many Mean of 3 samples 33.3% 4/12" in text
     for k, rate in report["pass_at_k"].items():
         assert f"pass@{k} {shown(rate, report['pass_at_k_intervals'][k])}" in text
-    labels = {"before": "Up to 2025-03 2 rows", "after": "After 2025-03 1 row", "undated": "Undated 1 row"}
+    labels = {
+        "before": "Up to 2025-03 2 rows",
+        "after": "After 2025-03 1 row",
+        "undated": "Undated 1 row, 3 missing",
+    }
     for period, label in labels.items():
         part = report["by_cutoff"][period]
         assert f"{label} {shown(part['resolved_rate'], part['resolved_interval'])}" in text

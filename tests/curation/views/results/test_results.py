@@ -1,7 +1,9 @@
 import io
+import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from curation.actions.grading_runs.job import fail_predictions
@@ -45,6 +47,15 @@ def test_an_upload_queues_a_job_for_each_known_row_and_lists_the_rest(as_admin, 
     assert "0 of 2 graded" in words(page)
     listed = words(as_admin.get(run.get_absolute_url()))
     assert all(name in listed for name in ["other__repo-7", *(row.upstream_id for row in absent)])
+
+
+def test_predictions_for_another_release_are_taken_with_a_warning(as_admin, release):
+    line = {"id": release.rows.first().row_id, "model_patch": "", "tasks_sha256": "0" * 64}
+    response = upload(
+        as_admin, release, SimpleUploadedFile("p.jsonl", json.dumps(line).encode()), model_name="m"
+    )
+
+    assert "made for another release" in as_admin.get(response.url).text
 
 
 def test_a_bad_upload_names_its_cause_and_keeps_the_form(as_admin, release):
