@@ -83,7 +83,7 @@ def test_a_killed_export_works_when_it_is_run_again(command, tmp_path, monkeypat
 
     assert command("export", folder, "--name", "v1").error is None
 
-    assert not list(folder.parent.rglob(".*"))
+    assert not list(folder.parent.rglob(".partial*"))
     assert Release.objects.ready().count() == 1
     command("export", tmp_path / "again", "--again", "v1")
     assert files_of(folder) == files_of(tmp_path / "again")

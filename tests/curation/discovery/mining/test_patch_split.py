@@ -16,7 +16,7 @@ PYTHON_TEST = "def test_it():\n    assert True\n"
 SCRIPT_TEST = "it('works', () => {})\n"
 JAVA_TEST = "class CalcTest {\n  @Test void works() {}\n}\n"
 CARGO = '[package]\nname = "calc"\nversion = "0.1.0"\n'
-ABOUT = fixes.Fix("key", "acme__widgets-1", "Title", "Text", TextKind.COMMIT_MESSAGE, "mined-offline")
+ABOUT = fixes.Fix("key", "acme__widgets-1", "Title", "Text", TextKind.COMMIT_MESSAGE, "mined-offline", None)
 
 FOR_TESTS = {
     "conftest.py": "",
