@@ -33,6 +33,8 @@ class Revision(models.Model):
     number = models.PositiveIntegerField()
     issue_text = models.TextField(blank=True)
     text_kind = models.CharField(max_length=16, choices=[(kind.value, kind.value) for kind in TextKind])
+    # The last model whose suggested text was taken. Edits keep it, since its words may remain.
+    issue_model = models.TextField(blank=True, default="")
     # Test files and commands as published, by a digest of the measured text: a new job cannot misplace one.
     redacted_tests: PackedField[dict[str, str]] = PackedField(of=dict[str, str], default=dict)
     # A reviewer's, in place of the measured one. It holds after a new job, as the buggy state never changes.
@@ -40,6 +42,7 @@ class Revision(models.Model):
     screening: PackedField[Screening | None] = PackedField(of=Screening, null=True)
     # Its author redacted something, or said that the text before it gave the fix away.
     removes_leak = models.BooleanField(default=False)
+    # None for the first revision, and for the command line.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -57,6 +60,10 @@ class Revision(models.Model):
     @property
     def title(self) -> str:
         return self.issue_text.strip().partition("\n")[0].lstrip("# ").strip()[:200]
+
+    def credit_as(self, other: "Revision") -> None:
+        """Says of this text what `other` says of where its own came from."""
+        self.text_kind, self.issue_model = other.text_kind, other.issue_model
 
     def contents(self, measurement: Measurement) -> tuple[object, ...]:
         """What a model sees. Why a file is in the context is no part of that."""

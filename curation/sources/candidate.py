@@ -19,7 +19,7 @@ class TextKind(StrEnum):
     MISSING = "missing"
     GENERATED = "generated"
     COMMIT_MESSAGE = "commit_message"
-    # By a reviewer, from one of the two above, or by a dataset's makers.
+    # By a reviewer, from one of the two above; by a model; or by a dataset's makers.
     REWRITTEN = "rewritten"
 
 

@@ -45,10 +45,10 @@ def skipped_by(user: User) -> Q:
     return Q(pk__in=UnsentNote.objects.filter(user=user, skipped_at__isnull=False).values("row"))
 
 
-def rival(user: User, row: Row) -> User | None:
+def rival(user: User | None, row: Row) -> User | None:
     """Whoever else holds the row now."""
     live = row.claimed_until is not None and row.claimed_until > timezone.now()
-    return row.claimed_by if live and row.claimed_by_id != user.pk else None
+    return row.claimed_by if live and row.claimed_by_id != (user.pk if user else None) else None
 
 
 def chosen_languages(user: User) -> list[str]:

@@ -17,15 +17,22 @@ class StaleEdit(Refused):
     """Someone else changed the row first."""
 
 
-def open_revision(actor: User, row_id: str, revision_seen: int | None) -> tuple[Row, Revision]:
-    """The row, with an unsaved copy of its revision, to change and hand to `revise`."""
+class Unchanged(Refused):
+    """The row reads that way already."""
+
+
+def open_revision(actor: User | None, row_id: str, revision_seen: int | None) -> tuple[Row, Revision]:
+    """The row, with an unsaved copy of its revision, to change and hand to `revise`.
+
+    No actor stands for the command line, which acts as an admin.
+    """
     row = current_row(row_id)
     if row.state not in VERIFIED:
         raise Refused(f"{row} is {row.state}; only a verified row can be edited.")
     if revision_seen not in (None, row.revision_number):
         raise StaleEdit(f"{row} was edited after you opened it, so your change was not saved.")
     current = row.current_revision()
-    if not actor.is_superuser and (cause := _why_for_admins(current, str(row))):
+    if not _is_admin(actor) and (cause := _why_for_admins(current, str(row))):
         raise Refused(f"{cause}, so only an admin can edit it.")
     if holder := rival(actor, row):
         raise Refused(f"{holder} is reviewing {row} now, so your change was not saved.")
@@ -34,10 +41,15 @@ def open_revision(actor: User, row_id: str, revision_seen: int | None) -> tuple[
         number=current.number + 1,
         issue_text=current.issue_text,
         text_kind=current.text_kind,
+        issue_model=current.issue_model,
         redacted_tests=current.redacted_tests,
         context=current.context,
         author=actor,
     )
+
+
+def _is_admin(actor: User | None) -> bool:
+    return actor is None or actor.is_superuser
 
 
 def _why_for_admins(revision: Revision, name: str) -> str:
@@ -55,13 +67,14 @@ def check_length(issue_text: str) -> None:
 def revise(row: Row, revision: Revision, sentence: str) -> Revision:
     check_length(revision.issue_text)
     if revision.contents(row.measurement) == row.current_revision().contents(row.measurement):
-        raise Refused("That changes nothing.")
+        raise Unchanged("That changes nothing.")
     if earlier := earlier_alike(row, revision):
         # An admin moved the row on from there, and their ruling must not return without them.
         cause = _why_for_admins(earlier, f"revision {earlier.number}")
-        if cause and not (revision.author and revision.author.is_superuser):
+        if cause and not _is_admin(revision.author):
             raise Refused(f"{capfirst(cause)}, so only an admin can go back to it.")
-        revision.text_kind, revision.context = earlier.text_kind, earlier.context
+        revision.credit_as(earlier)
+        revision.context = earlier.context
     if not (earlier and earlier.decisions.standing().exists()):
         earlier = unanswered_rejection(row, revision) or earlier
     screen_revision(row, revision, row.measurement)

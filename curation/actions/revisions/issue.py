@@ -30,7 +30,9 @@ class _Cut(NamedTuple):
 
 
 @transaction.atomic
-def edit_issue(actor: User, row_id: str, text: str, *, revision_seen: int, leaked: bool = False) -> Revision:
+def edit_issue(
+    actor: User | None, row_id: str, text: str, *, revision_seen: int | None = None, leaked: bool = False
+) -> Revision:
     """`leaked` is the editor's word that the old text gave the fix away."""
     check_length(text)
     row, revision = open_revision(actor, row_id, revision_seen)
@@ -41,7 +43,8 @@ def edit_issue(actor: User, row_id: str, text: str, *, revision_seen: int, leake
     revision.issue_text = text if len(old) > ISSUE.most else _with_line_ends_of(old, text)
     revision.text_kind = kind_after_edit(TextKind(revision.text_kind), old, text)
     revision.removes_leak = leaked or text.count(REDACTION) > old.count(REDACTION)
-    return revise(row, revision, f"{verb} the issue{', which gave the fix away' * leaked}.")
+    how = " from the command line" if actor is None else ""
+    return revise(row, revision, f"{verb} the issue{how}{', which gave the fix away' * leaked}.")
 
 
 @transaction.atomic
@@ -56,7 +59,9 @@ def redact_issue(
 
 
 @transaction.atomic
-def redact_evidence(actor: User, row_id: str, indexes: Iterable[int], *, revision_seen: int) -> Revision:
+def redact_evidence(
+    actor: User | None, row_id: str, indexes: Iterable[int], *, revision_seen: int
+) -> Revision:
     """Takes the redactions that the screen offers. `indexes` point into the revision's evidence."""
     row, revision = open_revision(actor, row_id, revision_seen)
     measured = row.measurement.verification
@@ -77,7 +82,8 @@ def restore_revision(actor: User, row_id: str, number: int, *, revision_seen: in
     if earlier is None:
         raise Refused(f"{row} has no revision {number}.")
     revision.issue_text, revision.redacted_tests = earlier.issue_text, earlier.redacted_tests
-    revision.context, revision.text_kind = earlier.context, earlier.text_kind
+    revision.context = earlier.context
+    revision.credit_as(earlier)
     return revise(row, revision, f"Restored revision {number}.")
 
 
