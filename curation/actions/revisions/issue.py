@@ -21,6 +21,7 @@ from curation.sources.checks import storable
 from grading.core.limits import ISSUE
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE_END = re.compile(r"\r\n?")
 
 
 class _Cut(NamedTuple):
@@ -45,6 +46,11 @@ def edit_issue(
     revision.removes_leak = leaked or text.count(REDACTION) > old.count(REDACTION)
     how = " from the command line" if actor is None else ""
     return revise(row, revision, f"{verb} the issue{how}{', which gave the fix away' * leaked}.")
+
+
+def reads_as(old: str, new: str) -> bool:
+    """Whether an edit to `new` would leave the issue as it is."""
+    return _LINE_END.sub("\n", old) == _LINE_END.sub("\n", storable(new))
 
 
 @transaction.atomic
@@ -131,7 +137,7 @@ def _with_line_ends_of(old: str, new: str) -> str:
     """A text area rewrites every line end. Untouched lines get theirs back, and the rest the usual one."""
     usual = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
     kept = _LINE.findall(old)
-    before, after = ([re.sub(r"\r\n?", "\n", line) for line in _LINE.findall(text)] for text in (old, new))
+    before, after = ([_LINE_END.sub("\n", line) for line in _LINE.findall(text)] for text in (old, new))
     lines = [line.replace("\n", usual) for line in after]
     for source, target, length in SequenceMatcher(None, before, after).get_matching_blocks():
         lines[target : target + length] = kept[source : source + length]

@@ -10,11 +10,15 @@ from grading.core.encodings import usual_name
 
 
 def read_entries(
-    path: Path, encoding: str = "", on_encoding: Callable[[str], None] = lambda name: None
+    path: Path,
+    encoding: str = "",
+    on_encoding: Callable[[str], None] = lambda name: None,
+    column: str = "repo",
 ) -> Iterator[tuple[int, object]]:
     """Yield each row's line and decoded value. An InvalidRow stands for one that could not be decoded.
 
     `on_encoding` is told which encoding a text file is read in, whether given or detected.
+    `column` is one that every row has, by which a spreadsheet's header is found.
     """
     if path.is_dir():
         yield from release.read_folder(path)
@@ -28,13 +32,13 @@ def read_entries(
             return
         with as_text(file, encoding) as text:
             on_encoding(usual_name(text.encoding))
-            yield from _read_text(text)
+            yield from _read_text(text, column)
 
 
-def _read_text(text: TextIOWrapper) -> Iterator[tuple[int, object]]:
+def _read_text(text: TextIOWrapper, column: str) -> Iterator[tuple[int, object]]:
     opens_json = text.read(4096).lstrip().startswith(("{", "["))
     text.seek(0)
-    if not opens_json and (rows := spreadsheet.read(text)):
+    if not opens_json and (rows := spreadsheet.read(text, column)):
         return rows
     text.seek(0)
-    return json_rows.read(text)
+    return json_rows.read(text, column)

@@ -15,7 +15,7 @@ _LINES_TO_TRY = 100
 _BY_COLUMNS = ' If pandas wrote the file by columns, write it with orient="records".'
 
 
-def read(text: TextIOWrapper) -> Iterator[tuple[int, object]]:
+def read(text: TextIOWrapper, column: str) -> Iterator[tuple[int, object]]:
     """In JSON Lines a broken line costs one row."""
     by_lines = _is_json_lines(text)
     reader = JsonReader(text, limits.ROW)
@@ -24,8 +24,9 @@ def read(text: TextIOWrapper) -> Iterator[tuple[int, object]]:
     if not reader.peek():
         raise UnreadableFile("The file is empty.")
     if reader.peek() not in "[{":
+        with_column = f"{'an' if column[0] in 'aeiou' else 'a'} {column} column"
         raise UnreadableFile(
-            "The file does not hold rows: it is not JSON Lines, JSON, Parquet, or CSV with a repo column."
+            f"The file does not hold rows: it is not JSON Lines, JSON, Parquet, or CSV with {with_column}."
         )
     return enumerate(_documents(reader), start=1)
 

@@ -23,17 +23,17 @@ _READ_WHOLE = _PATCHES | {"problemstatement", "issuetext", "requirements", "inte
 _GITS_LINE_END = re.compile(r"(?:^|[\r\n])\+\+\+ [^\r\n]*(\r*\n|\r)")
 
 
-def read(text: TextIO) -> Iterator[tuple[int, object]] | None:
-    """None without a header. Every format has `repo`, so that is the first line with it among others."""
+def read(text: TextIO, column: str) -> Iterator[tuple[int, object]] | None:
+    """None without a header, which is the first line that has `column` among others."""
     for above, line in enumerate(re.split(r"\r\n|\r|\n", text.read(_HEAD))):
         for separator in _SEPARATORS:
             names = [plain_key(cell.strip().strip("\"'")) for cell in line.split(separator)]
-            if "repo" in names and len(names) > 1:
-                return _rows(text, separator, above)
+            if plain_key(column) in names and len(names) > 1:
+                return _rows(text, separator, above, column)
     return None
 
 
-def _rows(text: TextIO, separator: str, lines_above: int) -> Iterator[tuple[int, object]]:
+def _rows(text: TextIO, separator: str, lines_above: int, column: str) -> Iterator[tuple[int, object]]:
     csv.field_size_limit(_LONGEST_FIELD)
     text.seek(0)
     for _ in range(lines_above):
@@ -52,7 +52,7 @@ def _rows(text: TextIO, separator: str, lines_above: int) -> Iterator[tuple[int,
             elif any(map(STRAY_BYTE.search, cells)):
                 yield number, InvalidRow(misfit("The row", text.encoding))
             elif any(map(str.strip, cells)) and cells != header:
-                yield number, _row(header, cells)
+                yield number, _row(header, cells, column)
             elif (empty := empty + 1) > limits.EMPTY_ROWS.most:
                 raise UnreadableFile(limits.EMPTY_ROWS.refusal("The file"))
     except csv.Error as error:
@@ -89,7 +89,7 @@ def _check_header(header: list[str]) -> None:
         raise UnreadableFile(f"Two columns are named {repeated.strip()!r}; remove or rename one.")
 
 
-def _row(header: list[str], cells: list[str]) -> object:
+def _row(header: list[str], cells: list[str], column: str) -> object:
     if any(map(str.strip, cells[len(header) :])):
         return InvalidRow(f"The row has {len(cells)} cells under {len(header)} columns; check its quotes.")
     # An empty cell is an absent field, so that one sheet can mix formats.
@@ -99,7 +99,7 @@ def _row(header: list[str], cells: list[str]) -> object:
             return InvalidRow(f"{name} was cut at a spreadsheet's limit for a cell; use the original file.")
         if plain_key(name) in _PATCHES:
             row[name] = _restored(cell)
-    if len(cells) < len(header) and not Record(row).has("repo"):
+    if len(cells) < len(header) and not Record(row).has(column):
         return InvalidRow(f"The row has only {len(cells)} of {len(header)} cells; check its quotes.")
     return row
 

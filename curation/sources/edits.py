@@ -1,0 +1,42 @@
+"""A file of new issue texts, each with the id of its row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from curation.sources.candidate import BadRow
+from curation.sources.containers import read_entries
+from curation.sources.record import InvalidRow, Record, kind_of
+from grading.core.data_files import UnreadableFile
+
+
+@dataclass(frozen=True)
+class Edit:
+    line: int
+    # Our id or upstream's.
+    name: str
+    issue_text: str
+
+
+def read_edits(path: Path) -> Iterator[Edit | BadRow]:
+    """Other fields are passed over, so a release's lines will do."""
+    edit: Edit | BadRow | None = None
+    for line, entry in read_entries(path, column="issue_text"):
+        try:
+            edit = _edit(line, entry)
+        except InvalidRow as error:
+            edit = BadRow(line, "", str(error))
+        yield edit
+    if edit is None:
+        raise UnreadableFile("The file holds no edits.")
+
+
+def _edit(line: int, entry: object) -> Edit:
+    if isinstance(entry, InvalidRow):
+        raise entry
+    if not isinstance(entry, dict):
+        raise InvalidRow(f"An edit must be a JSON object, not {kind_of(entry)}.")
+    record = Record(entry)
+    if not (name := record.label("id") or record.id or record.label("upstream_id")):
+        raise InvalidRow("id is missing or empty.")
+    return Edit(line, name, record.required_text("issue_text"))
