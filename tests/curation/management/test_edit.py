@@ -84,7 +84,7 @@ def test_files_as_people_save_them(command, tmp_path, form, encoding):
 
 def test_a_dash_reads_a_pipe(command):
     row, (reading, writing), stdin = make_row(), os.pipe(), os.dup(0)
-    with open(writing, "w") as pipe:
+    with os.fdopen(writing, "w") as pipe:
         json.dump({"id": row.pk, "issue_text": NEW}, pipe)
     os.dup2(reading, 0)
     try:
