@@ -32,6 +32,13 @@ class SavedRecipe:
     last_day: date | None = None
     learned: bool = False
     id: int | None = None
+    # The model that suggested it, if one did.
+    model: str = ""
+
+    @property
+    def is_firm(self) -> bool:
+        """It was written for the repository, so the rules may mend the rest but not what it sets."""
+        return not self.learned or bool(self.model)
 
     @property
     def span(self) -> int:
@@ -57,9 +64,13 @@ class Attempt(msgspec.Struct, frozen=True):
 
 
 def choose(offers: Iterable[SavedRecipe], day: date) -> SavedRecipe | None:
-    """An admin's before a learned one, then the nearest, then the narrowest, then the first."""
+    """An admin's before a learned one, then the nearest, then a model's or the narrowest, then the first."""
     fitting = (saved for saved in offers if saved.covers(day))
-    return min(fitting, key=lambda saved: (saved.learned, saved.distance(day), saved.span), default=None)
+    return min(
+        fitting,
+        key=lambda saved: (saved.learned, saved.distance(day), -1 if saved.model else saved.span),
+        default=None,
+    )
 
 
 def settings_of(recipe: object) -> Settings:

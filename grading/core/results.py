@@ -95,6 +95,8 @@ class Verification:
     environment: Environment = field(default_factory=Environment)
     # Packages whose versions may be newer than the commit, since their index or registry gave no dates.
     undated: tuple[str, ...] = ()
+    # The model that suggested the recipe which the row started from, if one did. A person must then look.
+    recipe_model: str = ""
     # Why a few of fail_to_pass failed before the fix, to draft an issue from. The words vary between runs.
     failures: dict[str, str] = field(default_factory=dict, compare=False)
 

@@ -64,12 +64,16 @@ class RecipeSearch:
             self._add(replace(one, base=base))
             if not (setback := one.setback):
                 break
-            if self.saved and self.saved.learned and setback.severe and len(self._tries) == 1:
+            if self._is_from_memory and setback.severe and len(self._tries) == 1:
                 raise Blocked(Reason.INSTALL_FAILED, "The recipe that worked before does not suit this row.")
             environment, base = self._next(targets)
-        if self._own and self.experience.own_changes is None and not (self.saved and self.saved.learned):
+        if self._own and self.experience.own_changes is None and not self._is_from_memory:
             self.experience.own_changes = self._own_changes()
         return self._outcome()
+
+    @property
+    def _is_from_memory(self) -> bool:
+        return bool(self.saved and not self.saved.is_firm)
 
     def _first(self) -> Environment | None:
         environment = self.ecosystem.propose(self.patched)
@@ -79,8 +83,7 @@ class RecipeSearch:
         environment = replace(environment, recipe=changed(self.plain, self.changes))
         if self.saved is None:
             return environment
-        whose = "a recipe that worked before" if self.saved.learned else "an admin's recipe"
-        self.log.note(Phase.SETUP, f"Start from {whose}", as_toml(self.saved.changes))
+        self.log.note(Phase.SETUP, f"Start from {_whose(self.saved)}", as_toml(self.saved.changes))
         return self._from_saved(environment, self.saved)
 
     def _from_saved(self, environment: Environment, saved: SavedRecipe) -> Environment:
@@ -173,8 +176,7 @@ class RecipeSearch:
         return difference(helped[0][0], helped[-1][1]) if helped else {}
 
     def _if_new(self, environment: Environment) -> Environment | None:
-        if self.saved and not self.saved.learned:
-            # The rules may mend the rest, but what an admin has set stays.
+        if self.saved and self.saved.is_firm:
             environment = self._from_saved(environment, self.saved)
         return (
             environment
@@ -270,6 +272,12 @@ class _SetupProgress(Relay):
             self.passed.add(entry.title)
         elif entry.finished:
             self.failed = entry.title
+
+
+def _whose(saved: SavedRecipe) -> str:
+    if saved.model:
+        return f"a recipe that {saved.model} suggested"
+    return "a recipe that worked before" if saved.learned else "an admin's recipe"
 
 
 def _only_guesses(last: Try, recipe: Settings) -> bool:

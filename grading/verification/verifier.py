@@ -58,7 +58,7 @@ def verify(
     `foresee` is told the likely result as the last run starts, and must return at once.
     """
     # A row that states its own set-up has no use for another row's.
-    offers = [each for each in saved if not (each.learned and task.has_own_setup)]
+    offers = [each for each in saved if each.is_firm or not task.has_own_setup]
     if task.recipe:
         offers.append(SavedRecipe(task.recipe, learned=True))
     with using_cache(config, task.repo), ExitStack() as folders:
@@ -66,18 +66,26 @@ def verify(
         return _verdict(new_verifier, offers, log)
 
 
-def _verdict(new_verifier: "partial[_Verifier]", offers: Sequence[SavedRecipe], log: Log) -> Verification:
-    verifier = new_verifier(offers)
+def _verdict(
+    new_verifier: "partial[_Verifier]",
+    offers: Sequence[SavedRecipe],
+    log: Log,
+    judged: Sequence[Settings] = (),
+) -> Verification:
+    verifier = new_verifier(offers, judged)
     result = verifier.verdict()
     if not (verifier.remembers and (result.loss or result.unconfirmed)):
         return result
     # Even a recipe that runs well can hide the bug, so no row falls out on the strength of a memory.
     remembered = log.tried
-    log.note(Phase.SETUP, "Start again from the rules", result.loss.sentence if result.loss else "")
+    # A model's recipe may have stood in the way of another, such as the row's own.
+    others = [each for each in offers if not each.model] if result.recipe_model else []
+    title = "Start again without the model's recipe" if others else "Start again from the rules"
+    log.note(Phase.SETUP, title, result.loss.sentence if result.loss else "")
     # The same recipe is not judged twice, which would give a flaky row a second chance to look steady.
-    judged = remembered.recipe if remembered and result.statuses else None
+    judged = [*judged, remembered.recipe] if remembered and result.statuses else judged
     with suppress(_AlreadyJudged):
-        again = new_verifier((), judged).verdict()
+        again = _verdict(new_verifier, others, log, judged)
         if result.loss or not again.loss:
             return again
     if remembered:
@@ -102,7 +110,7 @@ class _Verifier:
         folders: ExitStack,
         experience: Experience,
         offers: Sequence[SavedRecipe],
-        judged: Settings | None = None,
+        judged: Sequence[Settings],
     ) -> None:
         self.task, self.config, self.log, self.excused = task, config, Relay(log), excused
         self.offers, self.judged, self.foresee = offers, judged, foresee
@@ -138,14 +146,14 @@ class _Verifier:
         if self.result.loss:
             search = FurtherSearch(states, targets, runs, self.result.loss, self.log, self.experience)
             if search.is_needed:
-                self._look_further(states, search)
+                self._look_further(states, search, saved)
         if self.result.loss:
             self.result = replace(self.result, loss=_naming_the_runner(self.result.loss, states.patched))
 
-    def _look_further(self, states: States, search: FurtherSearch) -> None:
+    def _look_further(self, states: States, search: FurtherSearch, saved: SavedRecipe | None) -> None:
         first, attempt = self.result, self.log.tried
         # What was learned on other tests is no guide to these.
-        saved = choose((each for each in self.offers if not each.learned), states.patched.fixed.date.date())
+        saved = saved if saved and saved.is_firm else None
         for choice in search.finds(self.config, saved):
             self._judge(states.aimed_at(choice.targets), choice, saved)
             if not self.result.loss or search.is_settled_by(self.result.loss):
@@ -161,7 +169,7 @@ class _Verifier:
         self.quickest_run = float("inf")
         search = RecipeSearch(ecosystem, patched, self.log, saved, choice.changes, self.experience)
         trial = search.best_trial(targets, self.config, self.folders, lasting=True)
-        if trial.recipe == self.judged:
+        if trial.recipe in self.judged:
             raise _AlreadyJudged
         testbed, states = trial.testbed, states.run_by(trial.recipe)
         self.result = replace(
@@ -226,6 +234,7 @@ class _Verifier:
             # It marks a period in which the rules alone did best.
             saved = None
         self.remembers = bool(saved and saved.learned)
+        self.result = replace(self.result, recipe_model=saved.model if saved else "")
         return saved
 
     def _apply_patches(self) -> States:
