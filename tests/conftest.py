@@ -123,6 +123,16 @@ def bench(shared_home, tmp_path):
 
 
 @pytest.fixture
+def helper(db, monkeypatch):
+    """Turns a model's help on, and gives the stand-in server."""
+    # Tests that need no Django load this file too.
+    from tests.support.helping import helping
+
+    with helping(monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture
 def as_admin(client, admin):
     client.force_login(admin)
     return client

@@ -17,6 +17,7 @@ from curation.models.revisions import Revision
 from curation.models.rows import Counter, Mark, Measurement, Route, Row, State, Submission
 from curation.models.sent_forms import SentForm
 from curation.models.strength import Strength
+from curation.models.suggestions import ModelRequest, Suggestion, SuggestionKind
 
 __all__ = [
     "Addition",
@@ -37,6 +38,7 @@ __all__ = [
     "LicenceText",
     "Mark",
     "Measurement",
+    "ModelRequest",
     "Piece",
     "Policy",
     "Prediction",
@@ -54,6 +56,8 @@ __all__ = [
     "StoredLead",
     "Strength",
     "Submission",
+    "Suggestion",
+    "SuggestionKind",
     "TriedRecipe",
     "UnsentNote",
     "Upload",

@@ -21,6 +21,7 @@ class Event(models.Model):
         DISPUTED = "disputed"
         REVEALED = "revealed"
         EDITED = "edited"
+        SUGGESTED = "suggested"
         CANCELLED = "cancelled"
         EXPORTED = "exported"
         GRADED = "graded"

@@ -15,6 +15,7 @@ from curation.models.grading_runs import Prediction
 from curation.models.releases import Release
 from curation.models.rows import Row, reason_choices
 from curation.models.strength import Strength
+from curation.models.suggestions import Suggestion
 from grading.core.task import Language
 
 # A job or worker group that has been silent for this long is taken for dead.
@@ -52,8 +53,9 @@ class JobKind(StrEnum):
     ADDITION = "addition", "addition", QueueName.FETCH
     CATALOGUE = "catalogue", "catalogue", QueueName.FETCH
     MINE = "mine", "batch", QueueName.MINE
+    # The kinds of the model queue take turns, and so do those of the verify queue, in this order.
     ASK = "ask", "prediction", QueueName.MODEL
-    # The kinds of the verify queue take turns in this order.
+    SUGGEST = "suggest", "suggestion", QueueName.MODEL
     INJECT = "inject", "batch", QueueName.VERIFY
     STRENGTH = "strength", "strength", QueueName.VERIFY
     GRADE = "grade", "prediction", QueueName.VERIFY
@@ -85,7 +87,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.unfinished().exclude(status=Job.Status.QUEUED, row__batch__paused=True)
 
     def waiting(self, queue: str) -> "JobQuerySet":
-        """Oldest first. In the verify queue, `queue.next_job` decides which one is claimed."""
+        """Oldest first. Where kinds take turns, `queue.next_job` decides which one is claimed."""
         return self.due().filter(status=Job.Status.QUEUED, queue=queue)
 
     def verifying(self) -> "JobQuerySet":
@@ -120,6 +122,7 @@ class Job(models.Model):
     catalogue = models.ForeignKey(Catalogue, models.CASCADE, null=True, related_name="jobs")
     prediction = models.ForeignKey(Prediction, models.CASCADE, null=True, related_name="jobs")
     strength = models.ForeignKey(Strength, models.CASCADE, null=True, related_name="jobs")
+    suggestion = models.ForeignKey(Suggestion, models.CASCADE, null=True, related_name="jobs")
     queue = models.CharField(max_length=16, choices=QueueName)
     # What its worker must be able to run, for a job of the verify queue that has no row or prediction.
     language = models.CharField(max_length=16, blank=True, default="")

@@ -19,6 +19,10 @@ class Policy(models.Model):
     targets = models.JSONField(default=default_targets)
     # Markdown. Empty for the guidelines that PatchBench ships.
     guidelines = models.TextField(blank=True)
+    # All that the helping model may ever be sent and reply, including what is spent.
+    token_budget = models.PositiveBigIntegerField(default=1_000_000)
+    # The kinds of suggestion that are asked for as rows are verified.
+    ask_automatically = models.JSONField(default=list, blank=True)
 
     def __str__(self) -> str:
         return f"the first {self.first_clean} clean rows of each language, then {self.sample_percent}%"

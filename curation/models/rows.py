@@ -45,6 +45,7 @@ class Route(models.TextChoices):
 
     LEAK = "leak", "The screen found a leak"
     SUSPECT = "suspect", "The screen suspects a leak"
+    MODEL = "model", "A model suspects a leak"
     TEXT = "text", "The issue text is not a user's report"
     UNCONFIRMED = "unconfirmed", "None of upstream's fail_to_pass tests was confirmed"
     FIRST = "first", "Among the first clean rows of its language"

@@ -12,6 +12,7 @@ import openai
 
 from curation.predicting.endpoint import KEY, URL, Endpoint
 from curation.predicting.replies import (
+    Declined,
     Reply,
     RequestFailed,
     ServerUnusable,
@@ -82,7 +83,7 @@ class ModelClient(AbstractContextManager["ModelClient"]):
             return ServerUnusable(f"{said} {remedy}")
         if response.status_code in (400, 413, 422) and _TOO_LONG.search(said):
             return TooLong(said)
-        return RequestFailed(said)
+        return Declined(said)
 
     def _silence(self, error: openai.APIConnectionError) -> RequestFailed:
         cause = self._quoted(str(error.__cause__ or error))

@@ -23,6 +23,10 @@ class TooLong(RequestFailed):
     """The messages do not fit in the model's window."""
 
 
+class Declined(RequestFailed):
+    """The server answered this one request with an error, perhaps over a field that it does not know."""
+
+
 class NoEnvironment(RequestFailed):
     """An agent's commands could not be run, which says nothing of the model."""
 

@@ -12,7 +12,6 @@ from curation.queue.backlog import first_predictions, first_rows, queued_errands
 from grading.core.task import Language
 from grading.workspace.cache.sizes import held_repositories
 
-TURNS = [kind for kind in JobKind if kind.queue == QueueName.VERIFY]
 # Where thousands may wait, a host chooses among the first. Every other kind goes oldest first.
 FRONTS = {JobKind.VERIFY: first_rows, JobKind.GRADE: first_predictions}
 
@@ -30,6 +29,9 @@ def only_measuring(row_ids: Collection[str]) -> Iterator[None]:
 
 
 def next_in_turn(queue: str, group_name: str) -> Job | None:
+    if queue == QueueName.MODEL:
+        firsts = (Job.objects.waiting(queue).filter(kind=kind).first() for kind in _kinds_in_turn(queue))
+        return next(filter(None, firsts), None)
     if queue != QueueName.VERIFY:
         return Job.objects.waiting(queue).first()
     languages, neighbours = _standing(group_name)
@@ -37,7 +39,7 @@ def next_in_turn(queue: str, group_name: str) -> Job | None:
         waiting = queued_errands(languages).values_list("pk", "strength")
         wanted = (Job.objects.filter(pk=pk).first() for pk, row_id in waiting if row_id in row_ids)
         return next(filter(None, wanted), None)
-    found = (_next_of(kind, languages, neighbours) for kind in _kinds_in_turn())
+    found = (_next_of(kind, languages, neighbours) for kind in _kinds_in_turn(queue))
     return next(filter(None, found), None)
 
 
@@ -56,12 +58,13 @@ def _standing(group_name: str) -> tuple[Collection[Language], list[str]]:
     return group.takes(alive), [group_name, *(each.name for each in alive if each.host == group.host)]
 
 
-def _kinds_in_turn() -> list[JobKind]:
+def _kinds_in_turn(queue: str) -> list[JobKind]:
     """The kinds of job take turns, so that none waits behind thousands of another."""
-    started = Job.objects.filter(queue=QueueName.VERIFY, started_at__isnull=False).order_by("-started_at")
+    turns = [kind for kind in JobKind if kind.queue == queue]
+    started = Job.objects.filter(queue=queue, started_at__isnull=False).order_by("-started_at")
     last = started.values_list("kind", flat=True).first()
-    after = TURNS.index(JobKind(last)) + 1 if last in TURNS else 0
-    return TURNS[after:] + TURNS[:after]
+    after = turns.index(JobKind(last)) + 1 if last in turns else 0
+    return turns[after:] + turns[:after]
 
 
 def _next_of(kind: JobKind, languages: Collection[Language], neighbours: Collection[str]) -> Job | None:

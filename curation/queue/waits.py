@@ -57,8 +57,11 @@ def _in_side_queue(job: Job, alive: Sequence[WorkerGroup]) -> Wait:
         return _for_shortage(cause)
     # A command that does a job itself takes up no worker.
     busy = Job.objects.running().filter(queue=job.queue, group__in=[group.name for group in alive]).count()
-    ahead = Job.objects.waiting(job.queue).filter(pk__lt=job.pk).count()
-    return _for_turn(ahead, SIDE_QUEUES[QueueName(job.queue)] - busy)
+    ahead = Job.objects.waiting(job.queue).filter(pk__lt=job.pk)
+    if job.queue == QueueName.MODEL:
+        # Its kinds take turns.
+        ahead = ahead.filter(kind=job.kind)
+    return _for_turn(ahead.count(), SIDE_QUEUES[QueueName(job.queue)] - busy)
 
 
 def _for_no_worker(command: str) -> Wait:

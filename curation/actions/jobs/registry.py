@@ -14,6 +14,7 @@ from curation.actions.releases.licence_audit import audit_licences
 from curation.actions.revisions.additions import end_addition, make_addition
 from curation.actions.revisions.catalogues import fail_catalogue, make_catalogue
 from curation.actions.searches.job import end_search, search_as_queued
+from curation.actions.suggestions.job import fail_suggestion, follow_verification, make_suggestion
 from curation.actions.verification.job import lose_row, verify_row
 from curation.actions.verification.strength import end_strength, measure_row
 from curation.models import Job, JobKind, Prediction, Row
@@ -33,6 +34,11 @@ class Handler:
     # For `process`: the line that it says when the work on a subject has ended, and what to count that as.
     ending: Callable[[Any], str] | None = None
     outcome: Callable[[Any], str] | None = None
+
+
+def _fail_verifying(row: Row, loss: Loss) -> None:
+    lose_row(row, loss)
+    follow_verification(row)
 
 
 def _how_it_ended(row: Row) -> str:
@@ -103,6 +109,14 @@ HANDLERS: dict[str, Handler] = {
         hint="{job.prediction.run}",
         ending=_how_it_was_answered,
     ),
+    JobKind.SUGGEST: Handler(
+        run=make_suggestion,
+        fail=lambda suggestion, loss: fail_suggestion(suggestion.pk, loss.sentence),
+        link=lambda job: reverse("row", args=[job.subject.row_id]),
+        label="{job.suggestion}",
+        hint="{job.suggestion.model_name}",
+        ending=lambda suggestion: f"{suggestion}: {suggestion.sentence or suggestion.status}",
+    ),
     JobKind.GRADE: Handler(
         run=grade_prediction,
         fail=lambda prediction, loss: fail_predictions([prediction.pk], loss.sentence),
@@ -113,8 +127,8 @@ HANDLERS: dict[str, Handler] = {
         outcome=lambda prediction: prediction.outcome,
     ),
     JobKind.VERIFY: Handler(
-        run=verify_row,
-        fail=lose_row,
+        run=lambda job, row: verify_row(job, row, then=follow_verification),
+        fail=_fail_verifying,
         link=lambda job: reverse("job_log", args=[job.row_id, job.pk]),
         label="Verifying {job.row_id}",
         hint="{job.row.repo}",

@@ -1,5 +1,6 @@
 """A verifying job: from a pending row to review, approval, or a reason why not."""
 
+from collections.abc import Callable
 from functools import partial
 
 from curation.actions.history import record
@@ -25,10 +26,11 @@ from grading.verification.verifier import CONTRACT_VERSION
 from grading.workspace.disk.scratch import leaving_scratch_behind
 
 
-def verify_row(job: Job, row: Row) -> None:
+def verify_row(job: Job, row: Row, then: Callable[[Row], None] = lambda row: None) -> None:
+    """`then` is called in the transaction that ends the job."""
     issue_text = row.current_revision().issue_text
     log, saved = StoredLog(job), saved_recipes_for(row)
-    if _held_back(job, row, log):
+    if _held_back(job, row, log, then):
         return
     task, config, ahead = row.submission.task, config_for(row), HeadStart()
     with leaving_scratch_behind():
@@ -53,9 +55,10 @@ def verify_row(job: Job, row: Row) -> None:
             if log.tried and not measurement.verification.unconfirmed:
                 learn(row, log.tried)
         note_result(job, row, log.tried.day if log.tried else None, loss)
+        then(row)
 
 
-def _held_back(job: Job, row: Row, log: StoredLog) -> bool:
+def _held_back(job: Job, row: Row, log: StoredLog, then: Callable[[Row], None]) -> bool:
     if not (day := day_if_at_risk(row, log)):
         return False
     # One transaction, so that no row is held behind a group that has just been retried or mended.
@@ -67,6 +70,7 @@ def _held_back(job: Job, row: Row, log: StoredLog) -> bool:
         with finishing(job, loss.reason, loss.sentence):
             hold(row, day, group)
             lose_row(current_row(row.pk), loss)
+            then(row)
     return True
 
 

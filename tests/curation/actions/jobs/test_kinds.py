@@ -24,6 +24,7 @@ LABELS = {
     "inject": "The name of a batch",
     "strength": "Measuring the tests of patchbench-python-real-0001",
     "ask": "Asking about patchbench-python-real-0001",
+    "suggest": "A recipe for patchbench-python-real-0001",
     "grade": "Grading patchbench-python-real-0001",
     "verify": "Verifying patchbench-python-real-0001",
 }
@@ -42,6 +43,7 @@ def subjects(admin):
         "catalogue": Catalogue.objects.create(row=row, measured_at=row.updated_at).pk,
         "prediction": release.grading_runs.create(model_name="m").predictions.create(row_id=row.pk).pk,
         "strength": Strength.objects.create(row=row).pk,
+        "suggestion": row.suggestions.create(kind="recipe", revision=row.current_revision()).pk,
     }
 
 

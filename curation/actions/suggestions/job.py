@@ -1,0 +1,63 @@
+"""A suggesting job, and what follows for suggestions when a row's verifying job ends."""
+
+from curation.actions.row_states import current_row
+from curation.actions.suggestions.budget import OverBudget
+from curation.actions.suggestions.controls import request_automatically, stop_suggestions
+from curation.actions.suggestions.registry import USES
+from curation.actions.suggestions.work import Work, conclude
+from curation.errors import Refused
+from curation.models import Job, Row, Suggestion, SuggestionKind
+from curation.predicting.replies import RequestFailed, ServerUnusable
+from curation.queue.claims import finishing, holding
+from curation.suggesting.helper import Helper
+from curation.suggesting.questions import BadReply
+from grading.core.config import BadSetting
+
+Status = Suggestion.Status
+
+
+def make_suggestion(job: Job, suggestion: Suggestion) -> None:
+    use = USES[SuggestionKind(suggestion.kind)]
+    with holding(job):
+        suggestion.row = current_row(suggestion.row_id)
+        suggestion.revision = suggestion.row.current_revision()
+        suggestion.save(update_fields=["revision"])
+    try:
+        # Taking the model's name out of the environment must stop the sending too.
+        Helper.from_environment()
+        if obstacle := use.obstacle(suggestion.row):
+            _end_unasked(job, Status.CANCELLED, f"The row has changed, and was passed over: {obstacle}.")
+        else:
+            use.run(Work(job, suggestion))
+    except OverBudget as shortfall:
+        _end_unasked(job, Status.OVER_BUDGET, str(shortfall))
+    except (ServerUnusable, BadSetting) as failure:
+        with finishing(job, sentence=str(failure)):
+            fail_suggestion(job.subject_key, str(failure))
+            # Requests that are under way go on, since they may be paid for.
+            queued = Suggestion.objects.filter(jobs__status=Job.Status.QUEUED)
+            stop_suggestions(queued, Status.FAILED, f"It was not sent, because another failed. {failure}")
+    except (RequestFailed, BadReply, Refused) as failure:
+        with finishing(job, sentence=str(failure)):
+            fail_suggestion(job.subject_key, str(failure))
+    else:
+        # A leak that the model found makes a rewrite due.
+        request_automatically(current_row(suggestion.row_id))
+
+
+def fail_suggestion(key: int, sentence: str) -> None:
+    conclude(Suggestion.objects.get(pk=key), Status.FAILED, sentence)
+
+
+def follow_verification(row: Row) -> None:
+    """Call it in the transaction that ends the row's verifying job."""
+    for waiting in row.suggestions.filter(status=Status.VERIFYING):
+        if verified := USES[SuggestionKind(waiting.kind)].verified:
+            verified(waiting, current_row(row.pk))
+    request_automatically(current_row(row.pk))
+
+
+def _end_unasked(job: Job, status: Suggestion.Status, sentence: str) -> None:
+    """Nothing went to the model, so the row's history has nothing to tell."""
+    with finishing(job, sentence=sentence):
+        Suggestion.objects.filter(pk=job.subject_key).update(status=status, sentence=sentence)

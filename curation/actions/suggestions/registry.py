@@ -1,0 +1,6 @@
+"""How each kind of suggestion is asked for, checked and stored."""
+
+from curation.actions.suggestions.work import Use
+from curation.models import SuggestionKind
+
+USES: dict[SuggestionKind, Use] = {}

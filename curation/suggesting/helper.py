@@ -1,0 +1,34 @@
+"""Which model helps. There is none until both its name and its server are set."""
+
+import os
+from dataclasses import dataclass
+
+from curation.predicting.endpoint import URL, Endpoint
+from grading.core.config import BadSetting
+
+MODEL = "PATCHBENCH_MODEL"
+LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Helper:
+    name: str
+    url: str
+
+    @classmethod
+    def from_environment(cls) -> "Helper":
+        name = os.environ.get(MODEL, "").strip()
+        if not (name and os.environ.get(URL, "").strip()):
+            raise BadSetting(f"To turn on a model's help, set {URL} and {MODEL}, and start PatchBench again.")
+        if len(name) > LONGEST_NAME or not name.isprintable():
+            raise BadSetting(f"Set {MODEL} to the model's name as the server knows it.")
+        return cls(name, Endpoint.from_environment().url)
+
+
+def why_off() -> str:
+    """Empty while a model helps."""
+    try:
+        Helper.from_environment()
+    except BadSetting as error:
+        return str(error)
+    return ""
