@@ -6,6 +6,7 @@ from django.db.models import F
 
 from curation.actions.row_states import VERIFIED
 from curation.management.base import PatchBenchCommand, printable
+from curation.management.list_filters import add_list_filters, filtered_rows
 from curation.models import Row
 from grading.core.results import Verification
 
@@ -13,21 +14,25 @@ HEADINGS = ("ID", "UPSTREAM ID", "STATE", "LEAK", "F2P", "P2P", "REASON")
 
 
 class Command(PatchBenchCommand):
-    help = "List every row with its state."
+    help = "List the rows with their states."
     example = """patchbench rows --json | jq -r 'select(.state == "blocked") | .reason'"""
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--json", action="store_true", help="a JSON line for each row, with its test lists"
         )
+        add_list_filters(parser)
 
     def handle(self, **options: Any) -> None:
+        rows = filtered_rows(options)
         if options["json"]:
-            rows = Row.objects.select_related("measurement").defer(*_BULK)
+            rows = rows.select_related("measurement").defer(*_BULK)
             for row in rows.annotate(percent=F("strength__percent")).iterator(chunk_size=100):
                 self.stdout.write(json.dumps(_line(row) | {"strength": row.percent}))
+        elif lines := [_cells(row) for row in rows.iterator()]:
+            self._print_table([HEADINGS, *lines])
         elif Row.objects.exists():
-            self._print_table([HEADINGS, *map(_cells, Row.objects.iterator())])
+            self.say("No row matches the filters.")
         else:
             self.say("There are no rows yet. Add some with `patchbench import FILE`.")
 

@@ -10,6 +10,8 @@ EXPECTED = {
     "import_for_real": ("post", 403, 302),
     "rows": ("get", 200, 200),
     "rows_csv": ("get", 403, 200),
+    "reviews_csv": ("get", 403, 200),
+    "reviews_jsonl": ("get", 403, 200),
     "job_log": ("get", 200, 200),
     "retry": ("post", 403, 302),
     "imports": ("get", 403, 200),
