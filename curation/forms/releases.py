@@ -5,17 +5,35 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from curation.actions.named_rows import listed_ids
 from curation.actions.releases.creation import check_name
+from curation.actions.releases.draws import read_quota
 from curation.errors import Refused
 from curation.exports.publication import LONGEST_CANARY, LONGEST_TEXT, Publication, read_canary, read_text
 from curation.forms.fields import ParsedField
 from curation.forms.files import UploadField
 from curation.forms.filters import RowFilter
 from curation.models.releases import Plan, Release
+from curation.models.reviews import RATINGS
+from curation.sources.id_lists import read_ids
 from curation.sources.selection import MOST_ROWS, repo_patterns
 
 
+def _ids(text: str) -> tuple[str, ...]:
+    try:
+        return listed_ids(read_ids(text)) if text else ()
+    except Refused as refusal:
+        raise ValueError(str(refusal)) from None
+
+
 class PlanForm(forms.Form):
+    ids = ParsedField(
+        _ids,
+        label="Only these rows",
+        required=False,
+        widget=forms.Textarea({"rows": 3, "spellcheck": "false"}),
+        help_text="Ids or upstream ids, one on each line.",
+    )
     language = deepcopy(RowFilter.base_fields["language"])
     source = deepcopy(RowFilter.base_fields["source"])
     leak = deepcopy(RowFilter.base_fields["leak"])
@@ -39,11 +57,25 @@ class PlanForm(forms.Form):
         max_value=100,
         help_text="The share of planted bugs caught. Rows that were not measured stay out too.",
     )
+    min_rating = forms.IntegerField(
+        label="Least rating",
+        required=False,
+        min_value=1,
+        max_value=RATINGS[-1],
+        help_text=f"From 1 to {RATINGS[-1]}, for clarity and fairness. Rows that nobody rated stay out too.",
+    )
     limit_per_repo = forms.IntegerField(
         label="Most from one repository", required=False, min_value=1, max_value=MOST_ROWS
     )
+    quota = ParsedField(
+        read_quota,
+        label="Quota for each language",
+        required=False,
+        max_length=200,
+        help_text="Such as python=550, go=250. JavaScript's covers TypeScript, unless that has its own.",
+    )
     seed = forms.IntegerField(
-        label="Seed of that draw",
+        label="Seed of the draws",
         required=False,
         min_value=0,
         max_value=MOST_ROWS,
@@ -102,6 +134,8 @@ def choices_of(release: Release) -> QueryDict:
     """The form as it was sent for this release. Of its evaluation set, only the name is left."""
     chosen = {name: value for name, value in vars(release.plan).items() if value != getattr(Plan, name)}
     chosen |= {"repo": ", ".join(release.plan.repo), "name": release.name, "against_chosen": release.against}
+    chosen["ids"] = "\n".join(release.plan.ids)
+    chosen["quota"] = ", ".join(f"{language}={rows}" for language, rows in release.plan.quota)
     chosen |= {name: value for name, value in vars(release.publication).items() if value}
     given = QueryDict(mutable=True)
     for name, value in chosen.items():

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from django.core.management.base import CommandError
 
+from curation.actions.named_rows import find_ids
 from curation.actions.row_states import current_row
 from curation.errors import Refused
 from curation.management.base import count_of
 from curation.models import Row
-from curation.sources.checks import storable
 
 
 def change_each(names: Sequence[str], change: Callable[[str], Row], say: Callable[[str], None]) -> None:
@@ -34,10 +34,4 @@ def named_row(name: str) -> Row:
 
 
 def _row_id(name: str) -> str:
-    """Our own ids come first, since a release that was imported again has them as upstream ids."""
-    if Row.objects.filter(pk=storable(name)).exists():
-        return name
-    ids = list(Row.objects.filter(upstream_id=storable(name)).values_list("pk", flat=True))
-    if len(ids) > 1:
-        raise Refused(f"{name} is the upstream id of {' and '.join(ids)}. Give one of those.")
-    return ids[0] if ids else name
+    return find_ids([name]).get(name, name)

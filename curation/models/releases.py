@@ -7,8 +7,19 @@ from django.urls import reverse
 
 from curation.exports.publication import Publication
 from curation.models.fields import PackedField
+from curation.models.reviews import RATINGS
 from grading.core.task import Language
 from grading.release.row import ReleasedRow
+
+
+@dataclass(frozen=True)
+class LanguageQuota:
+    languages: tuple[Language, ...]
+    rows: int
+
+    @property
+    def label(self) -> str:
+        return " and ".join(each.label for each in self.languages)
 
 
 @dataclass(frozen=True)
@@ -29,9 +40,24 @@ class Plan:
     min_strength: int | None = None
     without_exposed: bool = False
     without_trained: bool = False
+    # Our own ids, as `listed_ids` gives them.
+    ids: tuple[str, ...] = ()
+    # For clarity and fairness alike.
+    min_rating: int | None = None
+    # Languages and their numbers of rows, as `read_quota` gives them.
+    quota: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def quotas(self) -> list[LanguageQuota]:
+        """As with the goals, JavaScript's covers TypeScript, unless that has its own."""
+        given = {Language(name): rows for name, rows in self.quota}
+        shared = {} if Language.TYPESCRIPT in given else {Language.JAVASCRIPT: (Language.TYPESCRIPT,)}
+        return [LanguageQuota((each, *shared.get(each, ())), rows) for each, rows in given.items()]
 
     def __str__(self) -> str:
+        quotas = ", ".join(f"{each.rows:,} in {each.label}" for each in self.quotas)
         parts = (
+            self.ids and f"on a list of {len(self.ids):,}",
             ", ".join(Language(each).label for each in self.language),
             self.source,
             self.leak and f"screened as {self.leak}",
@@ -40,26 +66,33 @@ class Plan:
             self.read_only and "read by a person",
             self.permissive_only and "permissive licences only",
             self.min_strength and f"tests that catch at least {self.min_strength}% of planted bugs",
+            self.min_rating and f"rated, and never below {self.min_rating} of {RATINGS[-1]}",
             self.without_trained and "none that went into fine-tuning chats",
             self.without_exposed and "none whose fix another row shows",
             self.limit_per_repo and f"at most {self.limit_per_repo:,} a repository, with seed {self.seed}",
+            quotas and f"at most {quotas}, spread over repositories with seed {self.seed}",
         )
         return "; ".join(str(part) for part in parts if part)
 
 
 class Hold(models.TextChoices):
-    """What keeps an approved row out of a release."""
+    """What keeps an approved row, or one that was listed by id, out of a release."""
 
+    UNAPPROVED = "unapproved", "Listed, but not approved"
+    FILTERED = "filtered", "Listed, but filtered out"
     STALE = "stale", "Stale verification"
     DISPUTED = "disputed", "Open disagreement"
     LEAK = "leak", "Unanswered leak"
     LICENCE = "licence", "Licence not allowed"
     UNMEASURED = "unmeasured", "Test strength not known"
     WEAK = "weak", "Tests too weak"
+    UNRATED = "unrated", "Not rated"
+    LOW_RATING = "low_rating", "Rated too low"
     OVERLAP = "overlap", "Overlaps the evaluation set"
     TRAINED = "trained", "In fine-tuning chats"
     EXPOSED = "exposed", "One row shows another's fix"
     CAP = "cap", "Over its repository's cap"
+    QUOTA = "quota", "Over its language's quota"
 
 
 @dataclass(frozen=True)
@@ -100,6 +133,8 @@ class Contents:
     absent: dict[str, str] = field(default_factory=dict)
     # The rows that went in though they are exposed or were trained on.
     cautions: tuple[LeftOut, ...] = ()
+    # A sentence for each quota that was not filled.
+    shortfalls: tuple[str, ...] = ()
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):

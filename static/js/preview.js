@@ -1,7 +1,7 @@
 // Counts again the rows that a release would hold, as its filters change.
 const PAUSE_MS = 200;
 const NOT_FILTERS = [
-  "csrfmiddlewaretoken", "form_id", "name", "against", "against_chosen", "against_dropped",
+  "form_id", "name", "against", "against_chosen", "against_dropped",
   "publish_gold", "description", "citation", "canary",
 ];
 const form = document.querySelector("form[data-preview]");
@@ -15,7 +15,8 @@ async function count() {
   asking = new AbortController();
   const region = document.getElementById("preview");
   try {
-    const response = await fetch(`${form.dataset.preview}?${new URLSearchParams(filters)}`, { signal: asking.signal, redirect: "error" });
+    // Posted, since a list of ids does not fit in an address.
+    const response = await fetch(form.dataset.preview, { method: "POST", body: filters, signal: asking.signal, redirect: "error" });
     if (!response.ok) throw new Error(response.statusText);
     region.innerHTML = await response.text();
   } catch (error) {

@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import fields
 
 from django.db.models import F, QuerySet
 
-from curation.actions.releases.chosen_rows import matching_rows
+from curation.actions.releases.chosen_rows import WITHDRAWN, filtered_out, unmatched
 from curation.models import Cause, Choice, Decision, Event, FrozenRow, Release, Row, State
 from curation.models.releases import Plan
 from curation.sources.selection import Selection
 
-# Rows are deleted in no other way.
-WITHDRAWN = "It had been withdrawn with its batch."
 UNRECORDED = "The cause was not recorded."
 _STATES = {
     State.PENDING: "It was being verified again.",
@@ -31,7 +28,7 @@ def find_absences(release: Release) -> dict[str, str]:
     found = [
         *((row_id, WITHDRAWN) for row_id in gone),
         *_unapproved(stored.exclude(state=State.APPROVED)),
-        *_filtered_out(stored.filter(state=State.APPROVED), release.plan),
+        *filtered_out(stored.filter(state=State.APPROVED), release.plan),
     ]
     return _joined(found)
 
@@ -51,21 +48,10 @@ def _unapproved(rows: QuerySet[Row]) -> Iterator[tuple[str, str]]:
             yield row_id, f"{Cause(cause).label}."
 
 
-def _filtered_out(approved: QuerySet[Row], plan: Plan) -> Iterator[tuple[str, str]]:
-    for each in fields(plan):
-        alone = Plan(**{each.name: getattr(plan, each.name)})
-        if str(alone):
-            for row_id in approved.exclude(pk__in=matching_rows(alone)).values_list("pk", flat=True):
-                yield row_id, _unmatched(alone)
-
-
-def _unmatched(plan: Plan) -> str:
-    return f"It did not match the filter “{plan}”."
-
-
 def recorded_causes(release: Release) -> dict[str, str]:
     holds = [(each.id, f"{each.hold.label}. {each.sentence}") for each in release.contents.left_out]
-    return release.contents.absent | _joined(holds)
+    # A listed row may be in both, and `absent` says more of it.
+    return _joined(holds) | release.contents.absent
 
 
 def removal_causes(old: Release, new: Release, row_ids: Collection[str]) -> dict[str, str]:
@@ -87,11 +73,11 @@ def _unmatched_when_frozen(old: Release, plan: Plan, row_ids: list[str]) -> dict
     found = []
     for row in old.rows.filter(row_id__in=row_ids):
         if plan.language and row.language not in plan.language:
-            found.append((row.row_id, _unmatched(Plan(language=plan.language))))
+            found.append((row.row_id, unmatched(Plan(language=plan.language))))
         if plan.source and row.source != plan.source:
-            found.append((row.row_id, _unmatched(Plan(source=plan.source))))
+            found.append((row.row_id, unmatched(Plan(source=plan.source))))
         if plan.repo and not Selection(repos=plan.repo).has_repo(row.repo):
-            found.append((row.row_id, _unmatched(Plan(repo=plan.repo))))
+            found.append((row.row_id, unmatched(Plan(repo=plan.repo))))
     return _joined(found)
 
 

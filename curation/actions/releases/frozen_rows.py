@@ -29,7 +29,9 @@ def build(job: Job, release: Release, folder: Path, evaluation: EvaluationSet | 
         write_release(map(release_row, whole_rows(chosen.rows)), folder, describe(release, chosen))
     files = store_folder(release, folder, job)
     overlap = compared(evaluation) if evaluation else ""
-    release.contents = Contents(files, tuple(chosen.left_out), chosen.warnings, overlap, absent, cautions)
+    release.contents = Contents(
+        files, tuple(chosen.left_out), chosen.warnings, overlap, absent, cautions, chosen.shortfalls
+    )
     release.row_count, release.finished_at = len(chosen.rows), timezone.now()
     text = f"Exported in release {release.name or release.pk}."
     with finishing(job):

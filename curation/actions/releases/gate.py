@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, Min, OuterRef, QuerySet
 
 from curation.actions.verification.staleness import stale_rows
 from curation.models import Choice, Decision, Row, Strength
 from curation.models.releases import Hold, LeftOut
+from curation.models.reviews import RATINGS
 from curation.screening.findings import Verdict
 
 DISPUTE = "Its two reviews differ, and no admin has ruled."
 LEAK = "The screen finds a leak in its present text, and nobody gave a reason to accept it."
 UNMEASURED = "Its test strength has not been measured since it was verified."
+UNRATED = "Nobody has rated its present revision."
 
 
 def holds(approved: QuerySet[Row], rows: Sequence[Row], *, permissive_only: bool) -> Iterator[LeftOut]:
@@ -42,6 +44,28 @@ def _weakness(strength: Strength, minimum: int) -> tuple[Hold, str]:
     if not strength.score.counted:
         return Hold.UNMEASURED, str(strength.score)
     return Hold.WEAK, f"{strength.score} The minimum is {minimum}%."
+
+
+def low_rated_rows(approved: QuerySet[Row], minimum: int) -> Iterator[LeftOut]:
+    """Those whose present revision has a standing rating below `minimum`, or none at all."""
+    standing = Decision.objects.standing().filter(
+        row__in=approved, revision__number=F("row__revision_number")
+    )
+    lowest = {
+        row_id: {"clarity": clarity, "fairness": fairness}
+        for row_id, clarity, fairness in standing.order_by()
+        .values_list("row")
+        .annotate(Min("clarity"), Min("fairness"))
+    }
+    for row_id, repo in approved.values_list("pk", "repo"):
+        given = {name: score for name, score in lowest.get(row_id, {}).items() if score is not None}
+        if not given:
+            yield LeftOut(row_id, repo, Hold.UNRATED, UNRATED)
+        elif low := [
+            f"{score} of {RATINGS[-1]} for {name}" for name, score in given.items() if score < minimum
+        ]:
+            sentence = f"It was rated {' and '.join(low)}. The minimum is {minimum}."
+            yield LeftOut(row_id, repo, Hold.LOW_RATING, sentence)
 
 
 def _unanswered_leaks(rows: QuerySet[Row]) -> set[str]:

@@ -7,8 +7,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from curation.actions.named_rows import listed_ids
 from curation.actions.releases.chosen_rows import choose_rows, read_licences
 from curation.actions.releases.creation import EVERY_ROW, TASKS_ONLY, check_name, export_to, read_against
+from curation.actions.releases.draws import read_quota
 from curation.actions.releases.frozen_rows import compared
 from curation.actions.releases.stored_files import write_files
 from curation.exports.folder import new_folder
@@ -18,8 +20,10 @@ from curation.management import filters
 from curation.management.base import PatchBenchCommand, argument, count_of, whole_number
 from curation.models import Release
 from curation.models.releases import Contents, Hold, LeftOut, Plan
+from curation.models.reviews import RATINGS
 from curation.sources.candidate import Source
 from curation.sources.checks import storable
+from curation.sources.id_lists import read_id_file
 from curation.sources.selection import MOST_ROWS
 from grading.release.folder import open_release
 
@@ -27,6 +31,8 @@ _CAUTIONS = {
     Hold.EXPOSED: "Rows whose fix can be read in another row: {:,}. --without-exposed leaves none.",
     Hold.TRAINED: "Rows that went into fine-tuning chats: {:,}. --without-trained leaves them out.",
 }
+# These are counted, not named: a draw is meant to leave many rows out.
+_DRAWS = {Hold.CAP: "The cap leaves out {}.", Hold.QUOTA: "The quotas leave out {}."}
 
 
 class Command(PatchBenchCommand):
@@ -41,11 +47,19 @@ class Command(PatchBenchCommand):
         add("--again", metavar="RELEASE", help="write an existing release, by name or number, as it was")
         add("--harbor", action="store_true", help="also write each row as a Harbor task, in DIR/harbor")
         add = parser.add_argument_group("which rows to take").add_argument
+        add("--ids", metavar="FILE", help="only the rows that it lists, one on each line; - is stdin")
         filters.add_filters(add)
         add("--source", choices=[each.value for each in Source], default="", help="only these")
         add("--permissive-only", action="store_true", help="only repositories under a permissive licence")
         add("--against", type=Path, metavar="FILE", help="leave out rows that overlap this evaluation set")
         add("--min-strength", type=whole_number(1, 100), metavar="PERCENT", help="of planted bugs caught")
+        add(
+            "--min-rating",
+            type=whole_number(1, RATINGS[-1]),
+            metavar="N",
+            help="only rated rows, with no clarity or fairness below N",
+        )
+        add("--quota", action="append", default=[], metavar="LANGUAGE=N", help="draw at most N; may repeat")
         add("--limit-per-repo", type=whole_number(1, MOST_ROWS), metavar="N", help="draw at most N from each")
         add("--without-exposed", action="store_true", help="leave out rows until none shows another's fix")
         add("--without-trained", action="store_true", help="leave out rows that went into fine-tuning chats")
@@ -67,6 +81,9 @@ class Command(PatchBenchCommand):
             limit_per_repo=flags["limit_per_repo"],
             without_exposed=flags["without_exposed"],
             without_trained=flags["without_trained"],
+            min_rating=flags["min_rating"],
+            quota=_quota(flags["quota"]),
+            ids=() if flags["ids"] is None else _ids(flags["ids"]),
         )
         publication = Publication(**{each.name: flags[each.name] for each in fields(Publication)})
         if again is not None:
@@ -81,7 +98,7 @@ class Command(PatchBenchCommand):
             return
         else:
             release = export_to(None, folder, name, plan, against, publication)
-            self._report(release.contents)
+            self._report(release.contents, name_all=bool(plan.ids))
         rows = count_of(release.row_count, "row")
         self.say(f"Exported {rows} to {folder}, as release {release.name or release.pk}.")
         if private := [name for name in release.publication.private_files if name in release.contents.files]:
@@ -107,7 +124,7 @@ class Command(PatchBenchCommand):
         chosen = choose_rows(plan, evaluation)
         for each in chosen.left_out:
             self.stdout.write(json.dumps(asdict(each)))
-        for warning in chosen.warnings:
+        for warning in (*chosen.warnings, *chosen.shortfalls):
             self.say(str(warning))
         for each in chosen.cautions:
             self.say(f"{each.id} would go in. {each.sentence}")
@@ -118,13 +135,14 @@ class Command(PatchBenchCommand):
             raise CommandError(chosen.why_none())
         self.say(f"{count_of(len(chosen.rows), 'row')} would go in, and {chosen.left_out_count:,} stay out.")
 
-    def _report(self, contents: Contents) -> None:
+    def _report(self, contents: Contents, *, name_all: bool) -> None:
         for each in contents.left_out:
-            if each.hold != Hold.CAP:
+            if name_all or each.hold not in _DRAWS:
                 self.say(f"{each.id} is left out ({each.hold.label.lower()}): {each.sentence}")
-        if capped := sum(each.hold == Hold.CAP for each in contents.left_out):
-            self.say(f"The cap leaves out {count_of(capped, 'row')}.")
-        for remark in filter(None, [*contents.warnings, contents.overlap]):
+        for hold, sentence in _DRAWS.items():
+            if count := sum(each.hold == hold for each in contents.left_out):
+                self.say(sentence.format(count_of(count, "row")))
+        for remark in filter(None, [*contents.warnings, *contents.shortfalls, contents.overlap]):
             self.say(str(remark))
         self._count(contents.cautions)
 
@@ -132,6 +150,21 @@ class Command(PatchBenchCommand):
         for hold, sentence in _CAUTIONS.items():
             if count := sum(each.hold == hold for each in cautions):
                 self.say(sentence.format(count))
+
+
+def _quota(given: list[str]) -> tuple[tuple[str, int], ...]:
+    try:
+        return read_quota(",".join(given))
+    except ValueError as error:
+        raise CommandError(f"--quota: {error}", returncode=2) from None
+
+
+def _ids(given: str) -> tuple[str, ...]:
+    try:
+        return listed_ids(read_id_file(Path("/dev/stdin" if given == "-" else given)))
+    except ValueError as error:
+        source = "on stdin" if given == "-" else f"in {given}"
+        raise CommandError(f"The ids {source} cannot be used. {error}") from None
 
 
 def _text(given: str) -> str:

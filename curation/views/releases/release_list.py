@@ -1,10 +1,10 @@
 """The list of releases, and the form that makes one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods
 
 from curation.actions.releases.chosen_rows import choose_rows
 from curation.actions.releases.creation import queue_release
@@ -36,9 +36,11 @@ def releases(request: HttpRequest) -> HttpResponse:
 
 
 @admin_only
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def preview(request: HttpRequest) -> HttpResponse:
-    return show(request, "releases/preview.html", _preview(request.GET, with_cautions=True))
+    """It changes nothing. The form posts to it, since a list of ids does not fit in an address."""
+    given = request.POST if request.method == "POST" else request.GET
+    return show(request, "releases/preview.html", _preview(given, with_cautions=True))
 
 
 def _failed_release(number: str) -> Release | None:
@@ -55,12 +57,16 @@ def _preview(given: QueryDict, *, with_cautions: bool = False) -> dict[str, obje
     query = QueryDict(mutable=True)
     for name in form.changed_data:
         query.setlist(name, given.getlist(name))
-    holds = Counter(each.hold for each in chosen.left_out)
+    holds = defaultdict(list)
+    for each in chosen.left_out:
+        holds[each.hold].append(each)
     cautions = Counter(each.hold for each in chosen.cautions) if with_cautions else None
     return {
         "filters": form,
         "chosen": chosen,
         "holds": list(holds.items()),
+        # No link to the gate can carry the list, so the preview names the rows itself.
+        "listed": bool(form.cleaned_data["ids"]),
         "query": query.urlencode(),
         "cautions": cautions and list(cautions.items()),
     }

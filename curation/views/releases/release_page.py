@@ -37,12 +37,12 @@ def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
             "public": [each for each in files if each[0] in public],
             "private": [each for each in files if each[0] not in public],
             "card": _card(release),
-            # What the overlap check found comes first, and the many rows over a cap last.
+            # What the overlap check found comes first, and the many rows over a cap or a quota last.
             "page": page_of(
                 request,
                 sorted(
                     release.contents.left_out,
-                    key=lambda each: (each.hold != Hold.OVERLAP, each.hold == Hold.CAP),
+                    key=lambda each: (each.hold != Hold.OVERLAP, each.hold in (Hold.CAP, Hold.QUOTA)),
                 ),
             ),
         }
