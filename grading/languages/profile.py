@@ -92,6 +92,24 @@ class NodeTypes:
 
 
 @dataclass(frozen=True)
+class Probe:
+    """Code that tells which functions of one file are entered. It must fail loudly if it cannot tell."""
+
+    # Makes an empty file named `$index` in `$folder`, a string literal that ends in a slash.
+    # It must be cheap when repeated. The indexes are below `$count`.
+    call: str
+    # Goes at the end of the file.
+    helper: str = ""
+    # Goes at the start of the file, or after its node of this type.
+    header: str = ""
+    header_after: str = ""
+    # The start of a statement that must stay first in its function.
+    prologue: re.Pattern[str] = NOTHING
+    # The start of a function that can take no probe.
+    unfit: re.Pattern[str] = NOTHING
+
+
+@dataclass(frozen=True)
 class Profile:
     language: Language
     # Of the files that its grammar reads, in lower case.
@@ -109,11 +127,17 @@ class Profile:
     guards: Guards
     lines: LinePatterns
     nodes: NodeTypes
+    # Without one, every function counts as reached.
+    probe: Probe = Probe("", unfit=re.compile(""))
     inline_tests: InlineTests | None = None
     # Of source files that count as the language's, although its grammar cannot read them.
     other_suffixes: tuple[str, ...] = ()
     # The names of source files that only build, configure or declare, so that no bug is planted there.
     scaffolding: re.Pattern[str] = NOTHING
     indentation_matters: bool = False
+    # Found in a comment that a compiler, bundler or interpreter obeys.
+    directive: re.Pattern[str] = NOTHING
+    # Found in a file whose comments may hold code.
+    compiles_comments: re.Pattern[str] = NOTHING
     # What else must be installed on the host, each with what to say if it is not.
     host_programs: dict[str, str] = field(default_factory=dict)

@@ -13,11 +13,12 @@ ORIGIN = "injected"
 MOST_FAILURES = 25
 
 NO_SETUP = "Its tests cannot be run"
+UNREACHED = "Not reached by a group of tests"
 HANGS = "Hangs or crashes the tests"
 DOES_NOT_COMPILE = "Does not compile or load"
 SURVIVES = "Breaks no test"
 BREAKS_TOO_MANY = "Breaks too many tests"
-STEPS = (NO_SETUP, HANGS, DOES_NOT_COMPILE, SURVIVES, BREAKS_TOO_MANY)
+STEPS = (NO_SETUP, UNREACHED, HANGS, DOES_NOT_COMPILE, SURVIVES, BREAKS_TOO_MANY)
 
 
 def objection(effect: Effect) -> str:

@@ -7,7 +7,7 @@ import hashlib
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from curation.discovery.injection.kept_bugs import HANGS, NO_SETUP, candidate_of, objection
+from curation.discovery.injection.kept_bugs import HANGS, NO_SETUP, UNREACHED, candidate_of, objection
 from curation.discovery.injection.sites import BugSites, sites_of
 from curation.discovery.leads import Endings, Found, Lead, SearchFailed, Seen, Skipped
 from curation.discovery.options import Injection
@@ -16,6 +16,7 @@ from grading.core.errors import Blocked
 from grading.core.log import Log, Phase
 from grading.core.recipes import SavedRecipe
 from grading.core.task import Language, SourceFile
+from grading.mutation.entry_probes import ProbedFile
 from grading.mutation.operators.bug import Bug, shuffled
 from grading.mutation.operators.finder import bugs_in
 from grading.mutation.planter import SETUP_FAULTS, Planter
@@ -29,6 +30,8 @@ MISSES_FOR_FILE = 6
 MISSES_FOR_SEARCH = 50
 # Files in a row whose tests cannot be run.
 MOST_FAULTS = 5
+# Files in a row that no test reaches.
+MOST_UNREACHED = 20
 
 
 def inject(
@@ -63,6 +66,10 @@ def _key(bug: Bug, tree: Tree) -> str:
     return _digest(tree.blob_id(bug.path), bug.key)
 
 
+def _title(bug: Bug) -> str:
+    return f"{bug.path}:{bug.line}: {bug.kind.label}"
+
+
 def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
@@ -78,7 +85,8 @@ class _Search:
         misses = faults = 0
         for lead in self._in_turns():
             yield lead
-            ending = self._ending(lead)
+            if (ending := self._ending(lead)) == UNREACHED:
+                continue
             endings[ending] += 1
             misses = misses + 1 if ending else 0
             faults = faults + 1 if ending == NO_SETUP else 0
@@ -93,48 +101,72 @@ class _Search:
     def _in_turns(self) -> Iterator[Lead]:
         """A file's turn lasts until one of its bugs is kept."""
         files = deque(map(self._leads_in, sorted(self.sites.paths, key=self._lot)))
-        while files:
-            leads = files.popleft()
+        unreached = 0
+        while files and unreached < MOST_UNREACHED:
+            leads, endings = files.popleft(), set()
             for lead in leads:
                 yield lead
-                if not self._ending(lead):
+                endings.add(self._ending(lead))
+                if "" in endings:
                     files.append(leads)
                     break
+            if endings:
+                unreached = unreached + 1 if endings == {UNREACHED} else 0
+        if files:
+            self.log.note(Phase.SETUP, "Give up", f"No test reached the last {unreached} files.")
 
     def _leads_in(self, path: str) -> Iterator[Lead]:
         if not (source := self.sites.codebase.handwritten(path)):
             return
-        tests = self.sites.tests_of(source)
-        bugs = bugs_in(path, source.text, self.sites.reached_lines(source, tests))
-        self.log.note(Phase.SETUP, "Find places for bugs", f"{len(bugs)} in {path}, for {', '.join(tests)}")
+        if not (bugs := shuffled(bugs_in(path, source.text), self._lot(path))):
+            return
+        file = ProbedFile(path, source.text, bugs)
         spent: Counter[str] = Counter()
         misses = 0
-        for bug in shuffled(bugs, self._lot(path)):
-            if spent[bug.function] >= MISSES_FOR_FUNCTION:
-                continue
-            key = _key(bug, self.sites.tree)
-            lead = Seen(key) if key in self.settled else self._try(key, bug, source.text, tests)
-            yield lead
-            ending = self._ending(lead)
-            # One kept bug is enough for a function.
-            spent[bug.function] += 1 if ending else MISSES_FOR_FUNCTION
-            misses = misses + 1 if ending else 0
-            if misses == MISSES_FOR_FILE or ending == NO_SETUP:
+        for tests in self.sites.test_groups(source):
+            self.log.note(
+                Phase.SETUP, "Find places for bugs", f"{len(bugs)} in {path}, for {', '.join(tests)}"
+            )
+            unreached: set[int] = set()
+            for bug in bugs:
+                if spent[bug.function] >= MISSES_FOR_FUNCTION or file.function_of(bug) in unreached:
+                    continue
+                lead = self._lead(bug, file, tests)
+                yield lead
+                if (ending := self._ending(lead)) == UNREACHED:
+                    unreached.add(file.function_of(bug))
+                    continue
+                # One kept bug is enough for a function.
+                spent[bug.function] += 1 if ending else MISSES_FOR_FUNCTION
+                misses = misses + 1 if ending else 0
+                if misses == MISSES_FOR_FILE or ending == NO_SETUP:
+                    return
+            if not (bugs := tuple(bug for bug in bugs if file.function_of(bug) in unreached)):
                 return
 
-    def _try(self, key: str, bug: Bug, text: str, tests: tuple[str, ...]) -> Found | Skipped:
-        sites, sound = self.sites, self.sites.tree
-        title = f"{bug.path}:{bug.line}: {bug.kind.label}"
-        buggy = sound.with_files([SourceFile(bug.path, bug.applied(text))])
-        self.log.note(Phase.SETUP, "Plant a bug", f"{title}\n{sound.diff(buggy)}")
+    def _lead(self, bug: Bug, file: ProbedFile, tests: tuple[str, ...]) -> Lead:
+        """That a group does not reach a function is a lead too, so that a repeat need not probe again."""
+        tree, function = self.sites.tree, file.function_of(bug)
+        key = _key(bug, tree)
+        unreached_key = _digest(bug.path, function, *map(tree.blob_id, (bug.path, *tests)))
+        if settled := next((each for each in (unreached_key, key) if each in self.settled), None):
+            return Seen(settled)
         try:
-            effect = self.planter.effect(buggy, bug.path, tests)
+            if function not in self.planter.entered(file, tests):
+                return Skipped(unreached_key, UNREACHED, f"{bug.path}:{bug.line}: {bug.function}")
+            return self._try(key, bug, tests)
         except Blocked as fault:
             if fault.reason not in SETUP_FAULTS:
                 raise
             self.log.note(Phase.SETUP, "Leave a file out", f"{bug.path}: {fault.sentence}")
             self.faults.append(fault)
-            return Skipped(key, NO_SETUP, title, lasting=False)
+            return Skipped(key, NO_SETUP, _title(bug), lasting=False)
+
+    def _try(self, key: str, bug: Bug, tests: tuple[str, ...]) -> Found | Skipped:
+        sites, sound, title = self.sites, self.sites.tree, _title(bug)
+        buggy = sound.with_files([SourceFile(bug.path, bug.applied(sound.text(bug.path) or ""))])
+        self.log.note(Phase.SETUP, "Plant a bug", f"{title}\n{sound.diff(buggy)}")
+        effect = self.planter.effect(buggy, bug.path, tests)
         if step := objection(effect):
             # A busy host, or one short of memory, also makes tests hang or crash.
             return Skipped(key, step, title, lasting=step != HANGS)

@@ -1,26 +1,23 @@
-"""Where bugs can go: a repository's source files, the tests nearest each, and the functions they reach."""
+"""Where bugs can go: a repository's source files, and the tests to try on each."""
 
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from posixpath import basename, commonpath, dirname
 
 from curation.discovery.leads import SearchFailed
 from curation.slicing.codebase import Codebase
-from curation.slicing.links import Links
-from curation.slicing.reach import distances
-from curation.slicing.source import CodeFile, Place
+from curation.slicing.source import CodeFile
 from grading.core.task import Language
 from grading.languages.file_roles import is_test_path
 from grading.languages.listed_tests import Suite, is_named_after
 from grading.languages.registry import PROFILES
-from grading.languages.syntax import UnitKind
 from grading.workspace.git.tree import Tree
 
-MOST_TEST_FILES = 6
-# Types are unknown, so a method's name is looked for in so many files around the one in hand.
-MOST_NEIGHBOURS = 15
+# Test files in each group. A group is run only for the functions that those before it do not reach.
+GROUP_SIZES = (6, 18, 54)
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(\.[^/]+|_?vendor(ed)?|node_modules|third_party|_*(fixtures|mocks)_*)/"
     # Inside `src` these are packages of the product, such as Java's `com/example`.
@@ -40,14 +37,13 @@ class BugSites:
             and not (is_test_path(path) or _NOT_THE_PRODUCT.search(path) or tree.is_link(path))
         ]
         self.codebase = Codebase(tree, ())
-        self._links = Links(self.codebase)
 
     @cached_property
     def suite(self) -> Suite:
         return Suite(self.tree, self.language)
 
-    def tests_of(self, source: CodeFile) -> tuple[str, ...]:
-        """Those named after the file, then those beside it, then those that use its rarer names."""
+    def test_groups(self, source: CodeFile) -> list[tuple[str, ...]]:
+        """First those named after the file, then those beside it, then those that use its rarer names."""
         names = source.definitions.keys()
         project = self._project(source.path)
         tests = [test for test in self._tests if self._project(test.path) == project]
@@ -59,26 +55,8 @@ class BugSites:
             use = sum(1 / users[name] for name in sorted(names & test.words))
             return test is source, named, beside, use, len(commonpath([test.path, source.path]))
 
-        ranked = sorted(tests or self._tests, key=closeness, reverse=True)
-        return tuple(sorted(test.path for test in ranked[:MOST_TEST_FILES]))
-
-    def reached_lines(self, source: CodeFile, test_paths: tuple[str, ...]) -> set[int]:
-        """The lines of the file's functions that the tests reach, going by names."""
-        tests = [
-            Place(test, unit)
-            for test in filter(None, map(self.codebase.source, test_paths))
-            for unit in test.units
-            if unit.test or is_test_path(test.path)
-        ]
-        own = set(self.paths)
-        near = [path for path in self.codebase.near([source.path]) if path in own][:MOST_NEIGHBOURS]
-        homes = [source, *filter(None, map(self.codebase.handwritten, near))]
-        return {
-            line
-            for home, unit in distances(self._links, tests, homes)
-            if home is source and unit.kind is UnitKind.FUNCTION and not unit.test
-            for line in unit.lines
-        }
+        ranked = (test.path for test in sorted(tests or self._tests, key=closeness, reverse=True))
+        return [group for size in GROUP_SIZES if (group := tuple(sorted(islice(ranked, size))))]
 
     @cached_property
     def _tests(self) -> list[CodeFile]:

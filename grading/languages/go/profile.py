@@ -4,6 +4,7 @@ import re
 
 from grading.core.task import Language
 from grading.languages.go.guards import GUARDS
+from grading.languages.go.probe import PROBE
 from grading.languages.profile import C_COMMENT, JUMPS, Conventions, LinePatterns, NodeTypes, Profile
 from grading.workspace.toolchains.model import ToolKind
 
@@ -36,6 +37,9 @@ GO = Profile(
         re.compile(r"func (?:\([^()]*+\) )?[a-z_]"),
         re.compile(rf'{C_COMMENT}|import |package |"[\w./-]++"$'),
     ),
+    probe=PROBE,
+    directive=re.compile(r"^//(go:|export |line |\s*\+build)"),
+    compiles_comments=re.compile(r'^import "C"', re.MULTILINE),
     nodes=NodeTypes(
         functions=("function_declaration", "method_declaration", "func_literal"),
         blocks=("block", "statement_list", "expression_case", "type_case", "default_case"),

@@ -4,6 +4,7 @@ import re
 
 from grading.core.task import Language
 from grading.languages.java.guards import GUARDS
+from grading.languages.java.probe import PROBE
 from grading.languages.profile import (
     C_COMMENT,
     JUMPS,
@@ -38,6 +39,7 @@ JAVA = Profile(
         re.compile(r"(?:@?\w++ )*private "),
         re.compile(rf"{C_COMMENT}|import |package |@\w++$"),
     ),
+    probe=PROBE,
     nodes=NodeTypes(
         functions=("method_declaration", "constructor_declaration", "compact_constructor_declaration"),
         blocks=("block", "constructor_body", "switch_block_statement_group"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grading.core.task import Language
 from grading.languages.javascript.guards import GUARDS
+from grading.languages.javascript.probe import PROBE
 from grading.languages.javascript.testfiles import holds_tests, in_test_area
 from grading.languages.profile import (
     C_COMMENT,
@@ -65,6 +66,8 @@ JAVASCRIPT = Profile(
         re.compile(rf"{C_COMMENT}|import |(?:const|let|var) [^=]++= require\("),
         bundled=True,
     ),
+    probe=PROBE,
+    directive=re.compile(r"^///\s*<|@(ts-|jsx|flow\b)|[@#]__[A-Z_]+__|\bwebpack[A-Z]|@vite-ignore"),
     nodes=NodeTypes(
         functions=(
             "function_declaration",

@@ -5,6 +5,7 @@ import re
 from grading.core.task import Language
 from grading.languages.profile import JUMPS, Conventions, LinePatterns, NodeTypes, Profile
 from grading.languages.python.guards import GUARDS
+from grading.languages.python.probe import PROBE
 from grading.workspace.git.tree import Tree
 
 _TEST = re.compile(r"^\s*(async )?def test|^class \w+\(.*Test", re.MULTILINE)
@@ -44,6 +45,9 @@ PYTHON = Profile(
         comment_start="#",
         top_level=re.compile(r"\n\r?\n(?=def |class |@)"),
     ),
+    probe=PROBE,
+    # An f-string that stands alone looks like a docstring, but is evaluated.
+    directive=re.compile(r"^#!|^[rR]?[fF]|^#.*coding[:=]|^#\s*(cython|distutils):"),
     nodes=NodeTypes(
         functions=("function_definition",),
         blocks=("block",),

@@ -6,6 +6,7 @@ from grading.core.task import Language
 from grading.languages.profile import C_COMMENT, Conventions, InlineTests, LinePatterns, NodeTypes, Profile
 from grading.languages.rust.guards import GUARDS, is_test_module
 from grading.languages.rust.inline_tests import splice_tests, tests_in_fix
+from grading.languages.rust.probe import PROBE
 from grading.workspace.toolchains.model import ToolKind
 
 RUST = Profile(
@@ -31,6 +32,7 @@ RUST = Profile(
         re.compile(r"pub\("),
         re.compile(rf"{C_COMMENT}|(?:pub )?use |#\["),
     ),
+    probe=PROBE,
     nodes=NodeTypes(
         functions=("function_item",),
         blocks=("block",),

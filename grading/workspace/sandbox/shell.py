@@ -20,6 +20,7 @@ from grading.workspace.disk.scratch import remove_tree, scratch_folder
 from grading.workspace.sandbox.bubblewrap import USER, bubblewrap_prefix
 from grading.workspace.sandbox.check import sandbox_problem
 from grading.workspace.sandbox.deadline import seconds_left
+from grading.workspace.sandbox.drop_box import drop_boxes
 from grading.workspace.sandbox.install_settings import adopt_settings
 from grading.workspace.sandbox.output import hide_credentials
 from grading.workspace.sandbox.pace import Pace
@@ -129,7 +130,7 @@ class Shell:
     def _writable(self) -> Sequence[Path]:
         cwd = self.cwd.resolve()
         listed = any(cwd.is_relative_to(path.resolve()) for path in (*self.readable, *self.writable))
-        return self.writable if listed else (*self.writable, cwd)
+        return (*self.writable, *drop_boxes(), *(() if listed else (cwd,)))
 
     def _bubblewrap(self, private: Path, readable: Sequence[Path], network: bool) -> list[str]:
         return bubblewrap_prefix(

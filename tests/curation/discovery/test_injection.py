@@ -129,6 +129,7 @@ def test_a_bug_must_break_a_few_tests_but_not_most(passed, failing, missing, ste
 def unnoticed(monkeypatch):
     """No test is run, and none notices a bug."""
     monkeypatch.setattr(Planter, "effect", lambda *_: Effect(3, {}))
+    monkeypatch.setattr(Planter, "entered", lambda _, file, tests: file.functions)
 
 
 @pytest.mark.usefixtures("unnoticed")
@@ -141,12 +142,38 @@ def test_files_take_turns_by_the_seed_and_a_fruitless_search_ends(bench):
     assert leads(bench, most=3) == tried[:3] != leads(bench, most=3, seed=1)
 
 
-def test_bugs_go_only_into_the_products_code_that_tests_reach(bench):
+def test_bugs_go_only_into_the_products_code(bench):
     others = ["examples/demo.py", "docs/conf.py", "setup.py", "pkg/_vendor/six.py", "tests/helpers.py"]
     sites = BugSites(tree_of(bench, FILES | dict.fromkeys([*others, "src/demo/a.py"], SHOP)), Language.PYTHON)
     assert sites.paths == ["shop.py", "src/demo/a.py"]
-    shop = sites.codebase.source("shop.py")
-    assert sites.reached_lines(shop, sites.tests_of(shop)) == set(range(1, 13))
+
+
+def test_code_behind_a_table_is_found_by_tests_that_never_name_it(bench, monkeypatch):
+    monkeypatch.setattr("curation.discovery.injection.sites.GROUP_SIZES", (1, 1))
+    other = "def test_other():\n    pass\n"
+    bench.repo.commit(
+        {
+            "steps.py": "def step_up(n):\n    return n + 1\n\ndef step_down(n):\n    return n - 1\n",
+            "table.py": "import steps\n\nTABLE = {name[5:]: each for name, each in vars(steps).items()}\n",
+            "test_steps.py": other,
+            "test_use.py": f"from table import TABLE\ndef test_it(): assert TABLE['up'](1) == 2\n{other}",
+        }
+    )
+    first = leads(bench)
+    assert sorted(endings(first).values()) == ["", *[kept_bugs.UNREACHED] * 3]
+    (kept,) = (lead.candidate.task for lead in first if isinstance(lead, Found))
+    assert kept.fail_to_pass == ("test_use.py::test_it",)
+    assert leads(bench, endings(first)) == [Seen(lead.key) for lead in first]
+    assert not [entry for entry in bench.log.entries if entry.command]
+
+
+def test_a_search_gives_up_on_files_that_no_test_reaches(bench, monkeypatch):
+    asked = set()
+    monkeypatch.setattr(Planter, "entered", lambda _, file, tests: asked.add(file.path) or frozenset())
+    bench.repo.commit(FILES | {f"shop{n}.py": SHOP for n in range(search.MOST_UNREACHED)})
+    with pytest.raises(SearchFailed, match="reach no function"):
+        leads(bench)
+    assert len(asked) == search.MOST_UNREACHED
 
 
 def test_the_language_is_the_commonest_that_has_tests(bench):
