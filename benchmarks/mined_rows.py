@@ -31,8 +31,8 @@ def main() -> None:
 
 
 def mined_rows(repo: str, config: Config) -> Iterator[dict[str, str]]:
-    """The rows of `mine --offline`, in its order."""
-    leads = commit_leads(Mining(repo, offline=True), config, Log(), settled=())
+    """The rows of `mine --offline`, newest first, so that a measurement does not depend on the ranking."""
+    leads = commit_leads(Mining(repo, offline=True), config, Log(), settled=(), ranked=False)
     return (_as_row(lead.candidate) for lead in leads if isinstance(lead, Found))
 
 

@@ -11,7 +11,7 @@ from grading.core.log import Log
 
 
 def mine(options: Mining, config: Config, log: Log, settled: Settled) -> Iterator[Lead]:
-    """Newest first. Raises `SearchFailed` or `Blocked`."""
+    """The likeliest of the recent fixes first. Raises `SearchFailed` or `Blocked`."""
     search = offline.commit_leads if options.offline else pull_list.pull_request_leads
     return search(options, config, log, settled)
 

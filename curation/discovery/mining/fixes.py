@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from curation.discovery.leads import Found, Skipped
+from curation.discovery.mining.inert_edits import is_inert
 from curation.discovery.mining.patch_split import Split, split, test_side
 from curation.slicing.buggy import select_core
 from curation.slicing.codebase import Codebase
@@ -30,12 +31,13 @@ NO_ISSUE = "Refers to no issue"
 
 INCOMPLETE = "Not whole in this copy"
 NO_CODE = "Changes no code"
+ONLY_COMMENTS = "Changes only comments or white space"
 NO_TEST = "Changes no test"
 OTHER_LANGUAGE = "In another language"
 TOO_LARGE = "Too large for the window"
 UNREADABLE = "Cannot be made a patch"
 LONG_ISSUE = "Its text is over the issue limit"
-STEPS = (INCOMPLETE, NO_CODE, NO_TEST, OTHER_LANGUAGE, TOO_LARGE, UNREADABLE, LONG_ISSUE)
+STEPS = (INCOMPLETE, NO_CODE, NO_TEST, ONLY_COMMENTS, OTHER_LANGUAGE, TOO_LARGE, UNREADABLE, LONG_ISSUE)
 
 MOST_FILES = 300
 _BESIDE_THE_PRODUCT = re.compile(r"(docs?|examples?|bench(es|marks?)?|\.github)/")
@@ -91,6 +93,7 @@ def _candidate(base: Tree, fixed: Tree, about: Fix) -> Candidate:
     code = [file for file in fix if is_code(file.path) and file.hunks]
     _require(code, NO_CODE)
     _require(any(file.new_path and (file.hunks or file.binary) for file in tests), NO_TEST)
+    _require(not all(_is_inert(file, parts) for file in fix if is_code(file.path)), ONLY_COMMENTS)
     language = infer_language(code, [file.path for file in tests], "")
     _require(_added_lines(code) <= MOST_LINES, TOO_LARGE)
     select_core(edited_units(Codebase(parts.buggy, ()), fix, parts.fixed))
@@ -121,6 +124,12 @@ def _parts(base: Tree, fixed: Tree) -> Split:
     _require(code, NO_CODE)
     _require(tests or any(map(inline_tests_of, code)), NO_TEST)
     return split(base, fixed, paths, tests)
+
+
+def _is_inert(file: FilePatch, parts: Split) -> bool:
+    """That a file comes, goes or moves can matter, whatever it holds."""
+    before, after = parts.buggy.text(file.path), parts.fixed.text(file.path)
+    return before is not None and after is not None and is_inert(file.path, before, after)
 
 
 def _added_lines(files: Sequence[FilePatch]) -> int:

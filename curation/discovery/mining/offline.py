@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from heapq import heappop, heappush
 
 from curation.discovery.leads import Found, Lead, Seen, Settled, Skipped
-from curation.discovery.mining import fixes, messages
+from curation.discovery.mining import fixes, messages, ranking
 from curation.discovery.mining.changes import MergedChange, changes
 from curation.discovery.options import Mining
 from curation.sources.candidate import TextKind
@@ -24,16 +25,20 @@ from grading.workspace.sandbox.processes import HEARTBEAT_SECONDS
 NO_PARENT = "First commit of this copy"
 REPEAT = "Same fix as a newer commit"
 STEPS = (fixes.TOO_OLD, fixes.REVERT, fixes.NO_ISSUE, NO_PARENT, *fixes.STEPS, REPEAT)
+# A point of rank makes up for being this many changes older.
+CHANGES_PER_POINT = 50
 _SHORT_ID = 7
 _LONGEST_TITLE = 150
 
 
-def commit_leads(options: Mining, config: Config, log: Log, settled: Settled) -> Iterator[Lead]:
+def commit_leads(
+    options: Mining, config: Config, log: Log, settled: Settled, *, ranked: bool = True
+) -> Iterator[Lead]:
+    """Newest first, unless `ranked`."""
     with using_cache(config, options.repo):
         history = open_history(options.repo, config, log)
         search = _Search(history, options.since, settled)
-        for change in _reported(changes(history), log):
-            yield search.follow(change)
+        yield from search.leads(_reported(changes(history), log), ranked)
 
 
 def _reported(found: Iterator[MergedChange], log: Log) -> Iterator[MergedChange]:
@@ -48,14 +53,35 @@ def _reported(found: Iterator[MergedChange], log: Log) -> Iterator[MergedChange]
 
 
 class _Search:
-    """Takes changes newest first, so it meets a revert before what that undid."""
+    """Reads changes newest first, so it meets a revert before what that undid."""
 
     def __init__(self, history: History, since: date | None, settled: Settled) -> None:
         self._history, self._since, self._settled = history, since, settled
         self._undone: set[str] = set()
         self._fixes: set[str] = set()
 
-    def follow(self, change: MergedChange) -> Lead:
+    def leads(self, newest_first: Iterator[MergedChange], ranked: bool) -> Iterator[Lead]:
+        """A change that may make a row waits until no older one could outrank it."""
+        waiting: list[tuple[int, int, MergedChange]] = []
+        for age, change in enumerate(newest_first):
+            while waiting and waiting[0][0] <= age:
+                yield self._follow(heappop(waiting)[-1])
+            if lead := self._by_message(change):
+                yield lead
+            else:
+                delay = CHANGES_PER_POINT * self._doubt(change) if ranked else 0
+                heappush(waiting, (age + delay, age, change))
+        while waiting:
+            yield self._follow(heappop(waiting)[-1])
+
+    def _doubt(self, change: MergedChange) -> int:
+        commit = change.commit
+        size = ranking.by_size(self._history.store, commit.parents[0], commit.id)
+        whole = "\n".join(each.message for each in change.commits)
+        return ranking.BEST - ranking.by_words(change.title, whole) - size
+
+    def _by_message(self, change: MergedChange) -> Lead | None:
+        """None if its files must be read."""
         commit = change.commit
         is_undone = self._note_reverts(change)
         if self._since and commit.day < self._since:
@@ -68,6 +94,9 @@ class _Search:
             return _skipped(change, fixes.NO_ISSUE)
         if not commit.parents:
             return _skipped(change, NO_PARENT, lasting=False)
+        return None
+
+    def _follow(self, change: MergedChange) -> Lead:
         lead = self._lead(change)
         return self._once(lead, change) if isinstance(lead, Found) else lead
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import UTC, date, datetime
 
 from curation.discovery.leads import Lead, SearchFailed, Seen, Settled
-from curation.discovery.mining import fixes
+from curation.discovery.mining import fixes, ranking
 from curation.discovery.mining.github.access import Access
 from curation.discovery.mining.github.client import Api, Missing
 from curation.discovery.mining.github.pull_candidates import NOT_MERGED, Sifter, key_of, skipped
@@ -27,7 +27,8 @@ def pull_request_leads(
         sifter = Sifter(options.repo, api, config, log)
         for page in _pages(api, options, log):
             sifter.learn(page)
-            for pull in page:
+            # Only within a page, since looking further ahead would cost requests.
+            for pull in sorted(page, key=_rank, reverse=True):
                 if pull.merged_at and _is_before(pull.merged_at, options.since):
                     # Even if it is settled: a row from before that day must not count towards the limit.
                     yield skipped(pull, fixes.TOO_OLD, lasting=False)
@@ -38,6 +39,11 @@ def pull_request_leads(
                 else:
                     # It may be reopened.
                     yield skipped(pull, NOT_MERGED, lasting=False)
+
+
+def _rank(pull: Pull) -> int:
+    text = f"{pull.title}\n{pull.body or ''}"
+    return ranking.by_words(pull.title, text, (label.name for label in pull.labels))
 
 
 def _pages(api: Api, options: Mining, log: Log) -> Iterator[list[Pull]]:

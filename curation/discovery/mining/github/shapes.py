@@ -26,6 +26,10 @@ class Pointer(Struct):
     sha: Sha
 
 
+class Label(Struct):
+    name: str = ""
+
+
 class Pull(Struct):
     number: int
     title: str
@@ -37,6 +41,7 @@ class Pull(Struct):
     base: Base
     head: Pointer
     body: str | None = None
+    labels: tuple[Label, ...] = ()
 
     @property
     def repo(self) -> str:

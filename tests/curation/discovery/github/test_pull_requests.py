@@ -51,6 +51,13 @@ def test_each_kind_of_merge_gets_its_base_and_only_its_own_changes(mine, project
     )
 
 
+def test_the_likeliest_fixes_of_a_page_come_first(mine, project):
+    said = {101: {"labels": [{"name": "bug"}]}, 102: {}, 104: {"title": "Add prices"}}
+    project.pulls = [pull | said[pull["number"]] for pull in project.pulls if pull["number"] in said]
+
+    assert list(mine()) == [101, 102, 104]
+
+
 def test_the_text_holds_only_what_people_had_written_before_the_first_commit(mine, project, github):
     only(project, 103)
     github.page_size = 2

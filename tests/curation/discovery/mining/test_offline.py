@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from curation.discovery.leads import Found, Seen, Skipped
-from curation.discovery.mining import fixes, mine, steps
+from curation.discovery.mining import fixes, mine, offline, steps
 from curation.discovery.mining.offline import NO_PARENT, REPEAT
 from curation.discovery.options import Mining
 from curation.sources.candidate import TextKind
@@ -54,6 +54,34 @@ def texts(found):
 @pytest.fixture(autouse=True)
 def root(repo):
     return commit(repo, "Start, for #1", {"calc.py": BUGGY, TESTS: OLD_TESTS})
+
+
+@pytest.fixture(autouse=True)
+def newest_first(monkeypatch):
+    monkeypatch.setattr(offline, "CHANGES_PER_POINT", 0)
+
+
+def test_likely_fixes_come_first_unless_they_are_much_older(repo, config, monkeypatch):
+    def change(number, message, lines=1):
+        commit(repo, message, {f"code{number}.py": "a = 1\n" * lines, f"tests/test_{number}.py": NEW_TESTS})
+
+    messages = ["Fix a crash, closes #2", "Fix a crash, closes #3", "Add sums, closes #4"]
+    for number, message in enumerate(messages):
+        change(number, message, 200 if number == 1 else 1)
+    monkeypatch.setattr(offline, "CHANGES_PER_POINT", 1)
+    ranked = leads(config)
+    assert texts(ranked) == messages
+    again = leads(config, {lead.key for lead in ranked})
+    assert [lead.key for lead in again] == [lead.key for lead in ranked]
+    for _ in range(6):
+        commit(repo, "Tidy", {})
+    change(5, "Add more, closes #5")
+    assert texts(leads(config))[0] == "Add more, closes #5"
+
+
+def test_a_change_to_comments_alone_is_no_fix(repo, config):
+    commit(repo, "Fix #2", {"calc.py": f"# Licensed.\n{BUGGY}", TESTS: NEW_TESTS})
+    assert endings(leads(config)) == [fixes.ONLY_COMMENTS]
 
 
 def test_the_text_is_the_message_and_so_goes_to_a_person(repo, config, root):
