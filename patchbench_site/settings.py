@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "patchbench_site.middleware.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "patchbench_site.middleware.static_files",
+    "curation.views.api.entrance.api_entrance",
     "patchbench_site.middleware.upload_limit",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -18,6 +18,7 @@ from curation.models.rows import Counter, Mark, Measurement, Route, Row, State, 
 from curation.models.sent_forms import SentForm
 from curation.models.strength import Strength
 from curation.models.suggestions import ModelRequest, Suggestion, SuggestionKind
+from curation.models.tokens import Token
 
 __all__ = [
     "Addition",
@@ -58,6 +59,7 @@ __all__ = [
     "Submission",
     "Suggestion",
     "SuggestionKind",
+    "Token",
     "TriedRecipe",
     "UnsentNote",
     "Upload",

@@ -11,7 +11,7 @@ from django.utils import timezone
 from curation.actions.accounts.lockouts import forget_failures
 from curation.actions.history import record
 from curation.errors import Refused
-from curation.models import Event, Row
+from curation.models import Event, Row, Token
 
 FIRST_ADMIN = "admin"
 
@@ -56,6 +56,7 @@ def set_active(actor: User, person: User, *, active: bool) -> None:
     if not active:
         _keep_an_admin(person)
         _end_sessions(person)
+        Token.objects.filter(user=person).delete()
         Row.objects.filter(claimed_by=person).update(claimed_by=None, claimed_until=None)
     else:
         # Attempts to log in meanwhile counted as failures.

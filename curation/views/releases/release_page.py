@@ -84,12 +84,16 @@ def delete(request: HttpRequest, release_id: int) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, release_id: int, name: str) -> HttpResponseBase:
     release = get_object_or_404(Release.objects.ready(), pk=release_id)
+    with showing_refusal(request):
+        return file_of(release, name)
+    return redirect(release)
+
+
+def file_of(release: Release, name: str) -> StreamingHttpResponse:
     if name in ARCHIVES:
-        with showing_refusal(request):
-            blocks = archive(release, ARCHIVES[name])
-            headers = attachment(f"patchbench-{release.name or release.pk}-{name}")
-            return StreamingHttpResponse(blocks, content_type="application/zip", headers=headers)
-        return redirect(release)
+        blocks = archive(release, ARCHIVES[name])
+        headers = attachment(f"patchbench-{release.name or release.pk}-{name}")
+        return StreamingHttpResponse(blocks, content_type="application/zip", headers=headers)
     if name not in release.contents.files:
         raise Http404
     blocks = read_file(release, name)

@@ -9,6 +9,7 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection
 
+from curation.actions.accounts.tokens import add_token, find_token, new_secret
 from curation.actions.backups.dump import back_up
 from curation.actions.backups.file import BackupFile
 from curation.actions.backups.restore import restore
@@ -47,6 +48,7 @@ def test_all_comes_back_and_work_goes_on(admin, client, rf, tmp_path):
     export_to(None, tmp_path / "before")
     deleted = Batch.objects.create().pk
     Batch.objects.filter(pk=deleted).delete()
+    add_token(None, admin, "kept", token := new_secret())
     before = everything()
     # As an earlier release would have left it.
     call_command("migrate", "auth", "0011", verbosity=0)
@@ -64,6 +66,7 @@ def test_all_comes_back_and_work_goes_on(admin, client, rf, tmp_path):
     assert everything() == before
     call_command("migrate", "--check", verbosity=0)
     assert authenticate(rf.post("/login/"), username="admin", password="admin-password") == admin
+    assert find_token(token).user == admin
     export_to(None, tmp_path / "after")
     assert files_of(tmp_path / "after") == files_of(tmp_path / "before")
     assert Batch.objects.create().pk == deleted + 1

@@ -7,4 +7,6 @@ EXPECTED = {
     "quality": ("get", 403, 200),
     "recall": ("get", 403, 302),
     "settings": ("get", 403, 200),
+    "tokens": ("get", 200, 200),
+    "revoke_token": ("post", 302, 302),
 }
