@@ -11,6 +11,7 @@ from django.db import models, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from curation.actions.revisions.issue import redact_evidence
 from curation.actions.revisions.issue_draft import adopt_drafted_issue, drafted_issue_for
 from curation.actions.row_states import VERIFIED, move_rows
 from curation.actions.verification.controls import RETRYABLE, requeue
@@ -22,8 +23,8 @@ from curation.sources.checks import storable
 
 # Rows to a transaction: few enough that reviewers never wait long for the database.
 CHUNK = 500
-# Drafting is done in the request, which must be answered before a proxy gives it up.
-DRAFTING_SECONDS = 20
+# Editing is done in the request, which must be answered before a proxy gives it up.
+EDITING_SECONDS = 20
 CHANGED = "changed after the count"
 NO_TIME = "not reached in time, so choose them again"
 _FACTS = ("id", "state", "revision_number", "disputed", "leak", "claimed_by", "claimed_until", "updated_at")
@@ -34,9 +35,11 @@ class Bulk(models.TextChoices):
     REJECT = "reject"
     RETRY = "retry"
     DRAFT = "draft", "Draft the issue of"
+    REDACT = "redact", "Redact the evidence in"
     MEASURE = "measure"
 
 
+_EDITS = (Bulk.DRAFT, Bulk.REDACT)
 _OUTCOME = {Bulk.ACCEPT: State.APPROVED, Bulk.REJECT: State.REJECTED}
 
 
@@ -77,8 +80,8 @@ def act_on(
     reason, ids, done = storable(reason.strip()), list(stamps), BulkRows()
     if action == Bulk.REJECT and not cause:
         raise Refused("Choose why the rows are rejected.")
-    if action == Bulk.DRAFT:
-        return _draft_each(actor, stamps)
+    if action in _EDITS:
+        return _edit_each(actor, action, stamps)
     for start in range(0, len(ids), CHUNK):
         before = len(done.taken)
         with transaction.atomic():
@@ -96,23 +99,39 @@ def act_on(
     return done
 
 
-def _draft_each(actor: User, stamps: Mapping[str, str]) -> BulkRows:
-    """A transaction for each row, so that others can write while the next is drafted."""
-    done, deadline = BulkRows(), time.monotonic() + DRAFTING_SECONDS
+def _edit_each(actor: User, action: Bulk, stamps: Mapping[str, str]) -> BulkRows:
+    """A transaction for each row, so that others can write while the next is edited."""
+    done, deadline = BulkRows(), time.monotonic() + EDITING_SECONDS
     for row_id, stamp in stamps.items():
         if done.taken and time.monotonic() >= deadline:
             done.passed_over[NO_TIME].append(row_id)
             continue
-        text = drafted_issue_for(row_id)
+        text = drafted_issue_for(row_id) if action == Bulk.DRAFT else ""
         with transaction.atomic():
             for row in _facts(Row.objects.filter(pk=row_id)):
-                why = CHANGED if _stamp(row) != stamp else _obstacle(actor, Bulk.DRAFT, row)
-                if not (why or text):
-                    why = "no error was kept to draft from"
+                why = CHANGED if _stamp(row) != stamp else _obstacle(actor, action, row)
                 if not why:
-                    adopt_drafted_issue(actor, row.id, text, revision_seen=row.revision_number)
+                    why = _draft(actor, row, text) if action == Bulk.DRAFT else _redact(actor, row)
                 _sort_into(done, row, why)
     return done
+
+
+def _draft(actor: User, row: Any, text: str) -> str:
+    if not text:
+        return "no error was kept to draft from"
+    adopt_drafted_issue(actor, row.id, text, revision_seen=row.revision_number)
+    return ""
+
+
+def _redact(actor: User, row: Any) -> str:
+    screening = Revision.objects.get(pk=row.revision_id).screening
+    found = enumerate(screening.evidence if screening else ())
+    flagged = [index for index, each in found if each.verdict is not Verdict.CLEAN]
+    try:
+        redact_evidence(actor, row.id, flagged, revision_seen=row.revision_number)
+    except Refused:
+        return "its evidence cannot be redacted"
+    return ""
 
 
 def _facts(rows: QuerySet[Row]) -> Iterable[Any]:
@@ -145,7 +164,9 @@ def _obstacle(actor: User, action: Bulk, row: Any) -> str:
         return f"{row.state}, so not verified"
     if action == Bulk.DRAFT and row.has_text:
         return "has an issue text"
-    if action == Bulk.DRAFT and row.state == State.REJECTED:
+    if action == Bulk.REDACT and row.leak == Verdict.CLEAN:
+        return "screened as clean"
+    if action in _EDITS and row.state == State.REJECTED:
         return "rejected"
     if row.state == _OUTCOME.get(action) and not row.disputed:
         return f"already {row.state}"

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from curation.actions.history import record
-from curation.models import Event, Policy
+from curation.models import Event, Policy, SuggestionKind
 from grading.languages.registry import family_labels
 
 
@@ -26,6 +26,7 @@ def change_policy(actor: User, *, targets: dict[str, int] | None = None, **field
 def _in_words(policy: Policy) -> list[str]:
     # The guidelines are recorded whole, so that an overwritten text can be had again.
     guidelines = f"now read:\n{policy.guidelines}" if policy.guidelines else "are PatchBench's own again."
+    automatic = " and ".join(kind.phrase for kind in SuggestionKind if kind in policy.ask_automatically)
     return [
         f"People now read {policy}.",
         f"{policy.second_percent}% of reviewed rows now get a second review.",
@@ -34,5 +35,7 @@ def _in_words(policy: Policy) -> list[str]:
             f"The goal for {label} is now {policy.targets.get(language, 0):,} rows."
             for language, label in family_labels().items()
         ),
+        f"The model's budget is now {policy.token_budget:,} tokens.",
+        f"The model is now asked automatically for {automatic or 'nothing'}.",
         f"The guidelines {guidelines}",
     ]

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from curation.exports.row import ReleaseRow
+from curation.exports.row import ModelHelp, ReleaseRow
 from grading.core.task import Language
 
 
@@ -20,6 +20,7 @@ class CardCounts:
     approvals: Counter[str] = field(default_factory=Counter)
     # The leak screen's, on the text as released.
     verdicts: Counter[str] = field(default_factory=Counter)
+    helped: Counter[ModelHelp] = field(default_factory=Counter)
     # The rows that have a test strength, the bugs planted in them, and those caught.
     measured: int = 0
     planted: int = 0
@@ -32,6 +33,7 @@ class CardCounts:
         self.texts[str(row.text_kind)] += 1
         self.approvals[row.approval] += 1
         self.verdicts[str(row.screening.verdict)] += 1
+        self.helped.update(row.model_help)
         if row.strength and row.strength.counted:
             self.measured += 1
             self.planted += row.strength.counted

@@ -83,6 +83,7 @@ def provenance_line(row: ReleaseRow) -> dict[str, object]:
             "dataset": row.terms.dataset,
         },
         "text_kind": row.text_kind,
+        "model_help": [{"model": each.model, "with": each.part} for each in row.model_help],
         "stated_setup": row.stated_setup,
         "redacted_tests": dict(sorted(row.redacted_tests.items())),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from curation.licences.terms import Terms
 from curation.screening.findings import Screening
@@ -10,6 +11,18 @@ from grading.core.dates import RowDate
 from grading.core.results import Verification
 from grading.core.task import Language
 from grading.mutation.strength.score import StrengthScore
+
+
+class HelpedWith(StrEnum):
+    LEAKS = "leaks"
+    ISSUE_TEXT = "issue_text"
+    RECIPE = "recipe"
+
+
+@dataclass(frozen=True, order=True)
+class ModelHelp:
+    part: HelpedWith
+    model: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,7 @@ class ReleaseRow:
     terms: Terms = field(default_factory=Terms)
     strength: StrengthScore | None = None
     date: RowDate | None = None
+    model_help: Sequence[ModelHelp] = ()
     # The rest lets an import of the release give this row again.
     text_kind: str = "report"
     # The `env_setup_cmds` that the row came with, if any.

@@ -30,7 +30,7 @@ class Evidence:
     start: int
     end: int
     quote: str
-    # The file of the fix. Empty for a command, which is tied to a test: see `symbol`.
+    # The file of the fix. Empty for a model's quote, and for a command, whose test is in `symbol`.
     path: str
     # A line that the gold diff shows: old_line for a removed one, new_line for an added one.
     old_line: int | None = None
@@ -41,6 +41,8 @@ class Evidence:
     item: str = ""
     # What a redaction puts in the span's place, which may be nothing. None for the usual marker.
     replacement: str | None = None
+    # The model that quoted it. Empty for what a rule found.
+    model: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,3 +51,11 @@ class Screening:
     # From 0 to 1; higher is riskier.
     score: float
     evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def by_rules(self) -> Verdict:
+        """The verdict without any model's opinion."""
+        if not any(each.model for each in self.evidence):
+            return self.verdict
+        found = {Verdict.CLEAN, *(each.verdict for each in self.evidence if not each.model)}
+        return next(each for each in Verdict if each in found)

@@ -15,6 +15,7 @@ from curation.models import Event, WorkerGroup
 from curation.queue.backlog import stranded_languages
 from curation.queue.disk_space import shortage
 from curation.sources.checks import storable
+from curation.suggesting.helper import why_off
 from curation.views.access import is_admin
 from curation.workers.doctor import Check, Health, sandbox_finding
 
@@ -64,6 +65,7 @@ def frame(request: HttpRequest) -> dict[str, object]:
         findings.append(Check("disk", Health.PROBLEM, cause))
     return {
         "is_admin": is_admin(request),
+        "model_helps": not why_off(),
         "banners": [finding for finding in findings if finding.health != Health.OK],
         # Not called here, so that only the pages that speak of workers pay for the query.
         "workers": WorkerGroup.objects.workers_alive,

@@ -112,10 +112,11 @@ HANDLERS: dict[str, Handler] = {
     JobKind.SUGGEST: Handler(
         run=make_suggestion,
         fail=lambda suggestion, loss: fail_suggestion(suggestion.pk, loss.sentence),
-        link=lambda job: reverse("row", args=[job.subject.row_id]),
+        link=lambda job: job.subject.get_absolute_url(),
         label="{job.suggestion}",
         hint="{job.suggestion.model_name}",
         ending=lambda suggestion: f"{suggestion}: {suggestion.sentence or suggestion.status}",
+        outcome=lambda suggestion: f"{suggestion.get_status_display().lower()} with the model",
     ),
     JobKind.GRADE: Handler(
         run=grade_prediction,

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from curation.actions.review.unread_rows import unread_rows
 from curation.actions.verification.dates import commit_date
 from curation.errors import Refused
-from curation.exports.row import ReleaseRow
-from curation.models import Row
+from curation.exports.row import HelpedWith, ModelHelp, ReleaseRow
+from curation.models import Revision, Row, SuggestionKind
 
 ROWS_AT_ONCE = 20
 
@@ -46,7 +46,19 @@ def release_row(row: Row) -> ReleaseRow:
         terms=row.terms,
         strength=row.strength.score if hasattr(row, "strength") else None,
         date=row.date,
+        model_help=_model_help(row, revision),
     )
+
+
+def _model_help(row: Row, revision: Revision) -> list[ModelHelp]:
+    """A text or a recipe that was suggested and not used left no mark on the row."""
+    readers = row.suggestions.done(SuggestionKind.LEAKS).values_list("model_name", flat=True)
+    found = {
+        *(ModelHelp(HelpedWith.LEAKS, name) for name in readers),
+        ModelHelp(HelpedWith.ISSUE_TEXT, revision.issue_model),
+        ModelHelp(HelpedWith.RECIPE, row.measurement.verification.recipe_model),
+    }
+    return sorted(each for each in found if each.model)
 
 
 def _approval(row: Row) -> str:

@@ -11,6 +11,7 @@ from curation.actions.verification.head_start import HeadStart
 from curation.actions.verification.holds import day_if_at_risk, group_holding, held_loss, hold, note_result
 from curation.actions.verification.learned_recipes import learn, saved_recipes_for
 from curation.actions.verification.measurement import config_for, measure, read_licence
+from curation.actions.verification.opinions import with_opinions
 from curation.actions.verification.rechecks import settle_recheck
 from curation.actions.verification.spot_check import route_row
 from curation.actions.verification.staleness import written_recipe
@@ -84,7 +85,7 @@ def lose_row(row: Row, loss: Loss) -> None:
 def screen_revision(row: Row, revision: Revision, measurement: Measurement) -> None:
     """Saves the revision; the caller saves the row."""
     public, originals = revision.published(measurement.verification), measurement.originals
-    revision.screening = screening = with_public(
+    by_rules = with_public(
         screen(revision.issue_text, public.gold_patch, originals, upstream_id=row.upstream_id),
         screen_public(
             public.gold_patch,
@@ -95,6 +96,7 @@ def screen_revision(row: Row, revision: Revision, measurement: Measurement) -> N
             fail_to_pass=public.fail_to_pass,
         ),
     )
+    revision.screening = screening = with_opinions(row, revision.issue_text, by_rules)
     revision.save()
     row.leak, row.leak_score = screening.verdict, screening.score
 

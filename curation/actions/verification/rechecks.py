@@ -44,7 +44,10 @@ def settle_recheck(row: Row, revision: Revision, measurement: Measurement) -> No
     row.decisions.filter(choice=Choice.ACCEPT).exclude(revision=revision).update(undone=True)
     if unchanged:
         apply_decisions(row)
-        record(row, None, Event.Kind.VERIFIED, "The result is unchanged, so the approval stands.")
+        if row.state == State.APPROVED:
+            record(row, None, Event.Kind.VERIFIED, "The result is unchanged, so the approval stands.")
+        else:
+            record(row, None, Event.Kind.ROUTED, f"Sent to review. {row.get_route_display()}.")
         return
     standing_decisions(row).update(undone=True)
     row.route = Route.CHANGED if row.route == Route.UNREAD else row.route
@@ -63,6 +66,7 @@ def _result(row: Row, revision: Revision, measurement: Measurement) -> str:
         public.test_cmds,
         [(file.path, file.content) for file in public.test_files],
         context and [(file.path, file.content) for file in context.files],
-        row.leak,
+        # A model's opinion may come in meanwhile, and must undo nobody's decision.
+        revision.screening.by_rules if revision.screening else row.leak,
     )
     return hashlib.sha256(json.dumps(judged).encode()).hexdigest()

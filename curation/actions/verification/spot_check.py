@@ -22,9 +22,23 @@ def route_row(row: Row, revision: Revision, verification: Verification) -> None:
     record(row, None, Event.Kind.ROUTED, row.sentence or f"Sent to review. {route.label}.")
 
 
+def doubt_row(row: Row) -> None:
+    """A model suspects a leak: the rule's approval goes, and a person's decision stays. It saves the row."""
+    # Also while a person's decision stands, or undoing it would have the rule approve the row after all.
+    if row.route == Route.UNREAD:
+        row.route = Route.MODEL
+    if not row.approved_by_rule:
+        row.save()
+        return
+    row.approved_by_rule, row.sentence = False, ""
+    move_row(row, State.REVIEW)
+    record(row, None, Event.Kind.ROUTED, f"Sent to review. {Route.MODEL.label}.")
+
+
 def _cause_for_review(row: Row, revision: Revision, verification: Verification) -> Route | None:
     if row.leak != Verdict.CLEAN:
-        return Route(row.leak)
+        by_model = revision.screening and revision.screening.by_rules is Verdict.CLEAN
+        return Route.MODEL if by_model else Route(row.leak)
     if revision.text_kind != TextKind.REPORT:
         return Route.TEXT
     return Route.UNCONFIRMED if verification.unconfirmed else None

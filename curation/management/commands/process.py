@@ -42,6 +42,7 @@ class Command(PatchBenchCommand):
         if supervisor.told_to_stop:
             ungraded = f" and {self._left(JobKind.GRADE, 'prediction')}" if self._due[JobKind.GRADE] else ""
             unasked = f" and {self._left(JobKind.ASK, 'request')}" if self._due[JobKind.ASK] else ""
+            unasked += f" and {self._left(JobKind.SUGGEST, 'suggestion')}" * bool(self._due[JobKind.SUGGEST])
             left = self._left(JobKind.VERIFY, "row") + ungraded + unasked
             raise CommandError(f"Stopped with {left} pending.", returncode=130)
         self.say(f"Done: {progress.tally or 'no row finished'}. {_paused()}".strip())
@@ -59,6 +60,8 @@ class Command(PatchBenchCommand):
             return f"Verifying {rows} and grading {predictions}" if pending else f"Grading {predictions}"
         if self._due[JobKind.STRENGTH] and not pending:
             return f"Measuring the tests of {self._left(JobKind.STRENGTH, 'row')}"
+        if self._due[JobKind.SUGGEST] and not pending:
+            return f"Asking the model for {self._left(JobKind.SUGGEST, 'suggestion')}"
         return "Verifying what is found" if searching and not pending else f"Verifying {rows}"
 
     def _report(self, progress: Progress) -> bool:

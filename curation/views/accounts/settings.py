@@ -4,8 +4,10 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from curation.actions.policy import change_policy
+from curation.actions.suggestions.budget import Budget
 from curation.forms.policy import PolicyForm
 from curation.models import Event, Policy
+from curation.suggesting.helper import why_off
 from curation.views.access import actor, admin_only
 from curation.views.pages import changes_of, show
 
@@ -18,5 +20,10 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         changed = change_policy(actor(request), **form.changes())
         messages.success(request, "Saved." if changed else "Nothing had changed.")
         return redirect("settings")
-    context = {"form": form, "page": changes_of(request, Event.Kind.SETTINGS)}
+    context = {
+        "form": form,
+        "page": changes_of(request, Event.Kind.SETTINGS),
+        "model_off": why_off(),
+        "budget": Budget.current,
+    }
     return show(request, "settings/page.html", context, status=400 if form.errors else 200)

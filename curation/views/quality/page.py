@@ -11,6 +11,7 @@ from curation.models import Decision, Policy
 from curation.views.access import actor, admin_only, visible_rows
 from curation.views.pages import show
 from curation.views.quality import figures
+from curation.views.quality.screens import screen_matches
 from grading.core.task import Language
 
 DISPUTES_SHOWN = 8
@@ -27,6 +28,7 @@ def quality_page(request: HttpRequest) -> HttpResponse:
         "policy": policy,
         "risks": leak_risks(policy.leak_limit_percent),
         "agreements": figures.agreements(),
+        "matches": screen_matches(),
         "paces": figures.paces(),
         "awaiting_second": rows.filter(awaits_second=True).count(),
         "dispute_count": disputes.count(),

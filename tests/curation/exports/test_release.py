@@ -76,6 +76,7 @@ def test_provenance_holds_what_grading_needs(out):
         "approval": "SECRET_approval",
         "licences": {"repository": "MIT", "files": ["LICENSE"], "settled": False, "dataset": "MIT"},
         "text_kind": "generated",
+        "model_help": [],
         "stated_setup": ["SECRET_stated"],
         "redacted_tests": ROW.redacted_tests,
     }

@@ -16,6 +16,7 @@ def urls(db, tmp_path, django_user_model):
     row = make_row(State.APPROVED)
     values = {
         "row_id": row.id,
+        "suggestion_id": 1,
         "job_id": row.jobs.get().id,
         "batch_id": row.batch_id,
         "release_id": export_to(None, tmp_path / "release").id,

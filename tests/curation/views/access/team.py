@@ -9,4 +9,11 @@ EXPECTED = {
     "settings": ("get", 403, 200),
     "tokens": ("get", 200, 200),
     "revoke_token": ("post", 302, 302),
+    "suggestions": ("get", 403, 200),
+    "suggestion": ("get", 403, 404),
+    "steer_suggestions": ("post", 403, 302),
+    # No model helps.
+    "ask_model": ("get", 403, 302),
+    "ask_model_many": ("post", 403, 302),
+    "ask_model_confirm": ("post", 403, 302),
 }

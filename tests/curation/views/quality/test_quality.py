@@ -106,7 +106,7 @@ def test_a_disagreement_shows_both_sides_as_text(as_admin, admin, annotator):
 
 
 @pytest.mark.parametrize("rows", [1, 6])
-@pytest.mark.parametrize(("url", "queries"), [("/quality/", 11), ("/people/", 6), ("/settings/", 5)])
+@pytest.mark.parametrize(("url", "queries"), [("/quality/", 13), ("/people/", 6), ("/settings/", 5)])
 def test_query_counts_do_not_grow(as_admin, admin, django_assert_num_queries, url, queries, rows):
     for number in range(rows):
         person = type(admin).objects.create_user(f"person-{number}")

@@ -84,7 +84,7 @@ def test_a_row_that_is_rejected_while_its_draft_is_written_stays_rejected(as_adm
 
 
 def test_drafting_in_bulk_answers_in_time_and_the_next_round_goes_on(as_admin, monkeypatch):
-    monkeypatch.setattr("curation.actions.bulk.DRAFTING_SECONDS", 0)
+    monkeypatch.setattr("curation.actions.bulk.EDITING_SECONDS", 0)
     rows = [textless(failures={}), textless(), textless()]
     first, second = (confirm(as_admin, count(as_admin, "draft", rows=rows)).text for _ in range(2))
     assert "1 (not reached in time" in first

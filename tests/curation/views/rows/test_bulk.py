@@ -151,3 +151,19 @@ def test_rows_accepted_in_bulk_stay_unread_until_someone_reads_them(as_admin, ad
     recall_unread(admin, Language.PYTHON, count_seen=1)
     review_row(annotator, unopened.id, "reject", revision_seen=1, cause="unfair")
     assert states() == ["rejected", "approved"]
+
+
+def test_redacting_in_bulk_leaves_every_row_to_a_person(as_admin, admin, annotator):
+    waiting, accepted, held = (make_row(issue_text=LEAKY_ISSUE) for _ in range(3))
+    make_row(State.REJECTED, issue_text=LEAKY_ISSUE), make_row(State.APPROVED)
+    rule_on_row(admin, accepted.id, "accept", reason="It is fine.")
+    claim(annotator, held.id)
+
+    reply = confirm(as_admin, count(as_admin, "redact"))
+
+    passed = "1 (being reviewed by somebody now), 1 (rejected), 1 (screened as clean)"
+    assert f"Redacted the evidence in 2 rows. Passed over {passed}." in reply.text
+    assert states() == ["review", "review", "review", "rejected", "approved"]
+    waiting.refresh_from_db()
+    assert (waiting.leak, waiting.current_revision().author) == ("clean", admin)
+    assert waiting.current_revision().issue_text.endswith("It should be `[redacted]`.")
