@@ -3,12 +3,14 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from curation.exports.publication import Publication
 from curation.models.fields import PackedField
 from curation.models.reviews import RATINGS
 from grading.core.task import Language
+from grading.languages.registry import family_of
 from grading.release.row import ReleasedRow
 
 
@@ -51,13 +53,17 @@ class Plan:
     def quotas(self) -> list[LanguageQuota]:
         """As with the goals, JavaScript's covers TypeScript, unless that has its own."""
         given = {Language(name): rows for name, rows in self.quota}
-        shared = {} if Language.TYPESCRIPT in given else {Language.JAVASCRIPT: (Language.TYPESCRIPT,)}
-        return [LanguageQuota((each, *shared.get(each, ())), rows) for each, rows in given.items()]
+        quotas = []
+        for language, rows in given.items():
+            first, *others = family_of(language)
+            covered = [each for each in others if language == first and each not in given]
+            quotas.append(LanguageQuota((language, *covered), rows))
+        return quotas
 
     def __str__(self) -> str:
         quotas = ", ".join(f"{each.rows:,} in {each.label}" for each in self.quotas)
         parts = (
-            self.ids and f"on a list of {len(self.ids):,}",
+            self.ids and f"a list of {len(self.ids):,} id{pluralize(self.ids)}",
             ", ".join(Language(each).label for each in self.language),
             self.source,
             self.leak and f"screened as {self.leak}",

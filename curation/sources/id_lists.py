@@ -15,7 +15,11 @@ KEYS = ("id", "row_id", "instance_id", "upstream_id")
 _SEPARATORS = ",;\t"
 # Files joined with `cat` keep their byte-order marks, and text from a page may hold zero-width spaces.
 _INVISIBLE = re.compile("[\ufeff\u200b]")
-_SPACE = re.compile(r"\s*")
+# Text copied from a chat or a page of Markdown.
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+# Within a word, # is part of the id, as in owner/name#12.
+_COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|//).*")
+_PADDING = re.compile(rf"(?:[\s,]|{_COMMENT.pattern})*+")
 
 
 def read_id_file(path: Path) -> list[str]:
@@ -25,11 +29,15 @@ def read_id_file(path: Path) -> list[str]:
 
 def read_ids(text: str) -> list[str]:
     """Raises ValueError, also for an empty list, which must not pass for no list at all."""
-    text = re.sub(r"\r\n?", "\n", _INVISIBLE.sub("", text))
-    found = _from_json(text) if text.lstrip().startswith(("{", "[")) else _from_lines(text)
+    text = _FENCE.sub("", re.sub(r"\r\n?", "\n", _INVISIBLE.sub("", text)))
+    found = _from_json(text) if text.startswith(("{", "["), _past_padding(text, 0)) else _from_lines(text)
     if not (ids := list(dict.fromkeys(filter(None, found)))):
         raise ValueError("The list holds no id.")
     return ids
+
+
+def _past_padding(text: str, at: int) -> int:
+    return padding.end() if (padding := _PADDING.match(text, at)) else at
 
 
 def _from_json(text: str) -> Iterator[str]:
@@ -38,7 +46,7 @@ def _from_json(text: str) -> Iterator[str]:
     def line() -> int:
         return text.count("\n", 0, at) + 1
 
-    while (space := _SPACE.match(text, at)) and (at := space.end()) < len(text):
+    while (at := _past_padding(text, at)) < len(text):
         try:
             value, end = decoder.raw_decode(text, at)
         except (ValueError, RecursionError):
@@ -65,7 +73,7 @@ def _from_lines(text: str) -> Iterator[str]:
 
 
 def _id_column(line: str, separator: str) -> int | None:
-    headings = [_as_key(cell) for cell in line.split(separator)]
+    headings = [_as_key(cell) for cell in _COMMENT.sub("", line).split(separator)]
     return next((headings.index(key) for key in KEYS if key in headings), None)
 
 
@@ -74,7 +82,9 @@ def _column(lines: list[str], separator: str, column: int) -> Iterator[str]:
     try:
         for cells in table:
             name = _bare(cells[column]) if column < len(cells) else ""
-            if not "".join(cells).strip() or cells[0].startswith("#") or _as_key(name) in KEYS:
+            # A cell before the id, such as a title, may itself start with #.
+            comment = cells and _COMMENT.match(cells[0]) and not (column and name)
+            if comment or not "".join(cells).strip() or _as_key(name) in KEYS:
                 continue
             if not name:
                 raise ValueError(f"Line {table.line_num} below the headings has no id.")
@@ -85,8 +95,7 @@ def _column(lines: list[str], separator: str, column: int) -> Iterator[str]:
 
 def _every_cell(lines: list[str]) -> Iterator[str]:
     for line in lines:
-        # Within a word, # is part of the id, as in owner/name#12.
-        cells = re.split(f"[{_SEPARATORS}]", re.split(r"(?:^|\s)#", line, maxsplit=1)[0])
+        cells = re.split(f"[{_SEPARATORS}]", _COMMENT.sub("", line))
         yield from (_bare(cell) for cell in cells if _as_key(cell) not in KEYS)
 
 

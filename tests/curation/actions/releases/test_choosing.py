@@ -44,7 +44,7 @@ def test_every_listed_row_goes_in_or_is_named(command, tmp_path):
     assert f"{go.id} is left out (listed, but filtered out): It did not match the filter “Python”." in said
     assert f"{disputed.id} is left out (open disagreement)" in said
     assert recorded_causes(release)[unlisted.id] == "It was not on the list of ids."
-    assert "on a list of 4" in (tmp_path / "v1" / "README.md").read_text()
+    assert "a list of 4 ids" in (tmp_path / "v1" / "README.md").read_text()
 
     write_rows(ids, *command("rows", "--json", "--state", "review").stdout.splitlines())
     dry = command("export", tmp_path / "v2", "--ids", ids, "--dry-run")
