@@ -12,6 +12,9 @@ _COLOURED = re.compile(r'<span class="(\w+)">([^<]*)</span>|([^<]+)')
 MOST_WORDS = 500
 # Marks on a line that was mostly rewritten would only be noise.
 MOST_CHANGED = 0.7
+# Fewer words than this between two changes are alike by chance.
+FEWEST_KEPT_WORDS = 3
+_SPACED_WORD = re.compile(r"(?:\w+|\S)[ \t]*|\s")
 
 
 def mark_changed_words(old: Sequence[str], new: Sequence[str]) -> list[str]:
@@ -43,6 +46,22 @@ def text_difference(old: str, new: str) -> str:
         whole = max(len(before), len(after)) > 4 * MOST_WORDS
         for same, removed, added in [(False, went, came)] if whole else _compare(before, after):
             html.append(escape(added) if same else _wrapped("del", removed) + _wrapped("ins", added))
+    return "".join(html)
+
+
+def rewrite_difference(old: str, new: str) -> str:
+    """Both texts in full, as HTML. A reworded passage goes and comes in one piece, to be readable."""
+    before, after = (_SPACED_WORD.findall(text.replace("\r\n", "\n").strip()) for text in (old, new))
+    # Matching a word that occurs thousands of times would take seconds.
+    matcher = SequenceMatcher(None, before, after, autojunk=len(before) > MOST_WORDS)
+    html, went, came = [], 0, 0
+    for a, b, length in matcher.get_matching_blocks():
+        same = before[a : a + length]
+        is_edge = a == b == 0 or (a + length, b + length) == (len(before), len(after))
+        if is_edge or sum(word[0].isalnum() for word in same) >= FEWEST_KEPT_WORDS:
+            html += [_wrapped("del", "".join(before[went:a])), _wrapped("ins", "".join(after[came:b]))]
+            html.append(escape("".join(same)))
+            went, came = a + length, b + length
     return "".join(html)
 
 

@@ -167,6 +167,11 @@ document.addEventListener("submit", async (event) => {
   if (form.id !== "decision") return;
   event.preventDefault();
   if (main.ariaBusy || performance.now() - arrivedAt < GUARD_MS) return;
+  if (event.submitter?.value === "accept" && main.querySelector("[data-showing=suggestion]")) {
+    showView();
+    refuse("Nothing was decided, because the suggestion was not taken. This is the row's own issue: accept again to keep it.");
+    return;
+  }
   // First, so that the server works while the page is drawn as busy.
   const sending = send(form, event.submitter).catch(complain);
   document.querySelector(":popover-open")?.hidePopover();

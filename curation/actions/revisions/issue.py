@@ -10,13 +10,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from curation.actions.revisions.creation import check_length, open_revision, revise
-from curation.actions.revisions.rewriting import kind_after_edit
+from curation.actions.revisions.rewriting import credit_edit
 from curation.errors import Refused
 from curation.models import Measurement, Revision, Row
 from curation.models.revisions import Part
 from curation.screening.findings import Evidence, Field
 from curation.screening.issue import REDACTION
-from curation.sources.candidate import TextKind
 from curation.sources.checks import storable
 from grading.core.limits import ISSUE
 
@@ -41,8 +40,8 @@ def edit_issue(
         raise Refused("The issue cannot be empty. To leave the row out, reject it.")
     old, text = revision.issue_text, storable(text)
     verb = "Edited" if old.strip() else "Wrote"
-    revision.issue_text = text if len(old) > ISSUE.most else _with_line_ends_of(old, text)
-    revision.text_kind = kind_after_edit(TextKind(revision.text_kind), old, text)
+    revision.issue_text = text if len(old) > ISSUE.most else with_line_ends_of(old, text)
+    credit_edit(revision, old)
     revision.removes_leak = leaked or text.count(REDACTION) > old.count(REDACTION)
     how = " from the command line" if actor is None else ""
     return revise(row, revision, f"{verb} the issue{how}{', which gave the fix away' * leaked}.")
@@ -133,7 +132,7 @@ def _redacted(text: str, cuts: Iterable[_Cut]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _with_line_ends_of(old: str, new: str) -> str:
+def with_line_ends_of(old: str, new: str) -> str:
     """A text area rewrites every line end. Untouched lines get theirs back, and the rest the usual one."""
     usual = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
     kept = _LINE.findall(old)

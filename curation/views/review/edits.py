@@ -9,6 +9,7 @@ from curation.actions.review.unsent_notes import clear_edit
 from curation.actions.revisions.creation import StaleEdit
 from curation.actions.revisions.issue import edit_issue, redact_evidence, redact_issue, restore_revision
 from curation.actions.revisions.issue_draft import adopt_drafted_issue, drafted_issue_for
+from curation.actions.revisions.suggested import take_suggested_issue
 from curation.errors import Refused
 from curation.forms.issue import IssueForm
 from curation.models import Revision, Row
@@ -52,6 +53,8 @@ def _change(request: HttpRequest, row: Row, form: IssueForm) -> Revision:
         return restore_revision(user, row.pk, given["restore"], revision_seen=given["revision"])
     if given["from_tests"]:
         return adopt_drafted_issue(user, row.pk, drafted_issue_for(row.pk), revision_seen=given["revision"])
+    if given["suggestion"]:
+        return take_suggested_issue(user, row.pk, given["suggestion"], revision_seen=given["revision"])
     with transaction.atomic():
         clear_edit(user, row.pk, given["text"])
         return edit_issue(

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import Exists, OuterRef
+
+from curation.actions.revisions.rewriting import suggested_texts
+from curation.actions.revisions.suggested import OfferedIssue, offered_issue
 from curation.actions.row_states import VERIFIED
 from curation.display.diffs import Diff, read_diff
 from curation.display.evidence import Clue, clues
@@ -12,8 +16,9 @@ from curation.display.long_texts import is_too_long, start_of
 from curation.display.places import Mark
 from curation.display.results import ResultGroup, result_groups
 from curation.display.sheets import SHEET_LINES, Sheet, first_sheets
-from curation.models import Addition, Measurement, Revision, Row
-from curation.screening.findings import Verdict
+from curation.display.words import rewrite_difference
+from curation.models import Addition, Measurement, Revision, Row, Suggestion
+from curation.screening.findings import Evidence, Screening, Verdict
 from curation.slicing.adjustments import lines_free, lines_used
 from curation.slicing.context import Context
 from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES
@@ -32,7 +37,36 @@ class RowDetails:
 
     @cached_property
     def revision(self) -> Revision:
-        return Revision.objects.for_pages().get(row=self.row, number=self.row.revision_number)
+        """It says whether there are suggestions, so that a row with none costs no query for them."""
+        revisions = Revision.objects.for_pages().annotate(
+            has_offer=Exists(suggested_texts().filter(revision=OuterRef("pk"))),
+            awaits_model=Exists(Suggestion.objects.under_way().filter(row=self.row)),
+        )
+        return revisions.get(row=self.row, number=self.row.revision_number)
+
+    @cached_property
+    def offer(self) -> OfferedIssue | None:
+        return offered_issue(self.revision) if self.editable and vars(self.revision)["has_offer"] else None
+
+    @cached_property
+    def offer_screening(self) -> Screening | None:
+        return self.offer.screening(self.row, self.revision, self.measurement) if self.offer else None
+
+    @property
+    def offer_evidence(self) -> list[Evidence]:
+        evidence = self.offer_screening.evidence if self.offer_screening else ()
+        return list(
+            {(hit.rule, hit.quote): hit for hit in evidence if hit.verdict is not Verdict.CLEAN}.values()
+        )
+
+    @property
+    def offer_difference(self) -> str:
+        return rewrite_difference(self.issue_text, self.offer.text) if self.offer else ""
+
+    @cached_property
+    def awaited(self) -> list[Suggestion]:
+        under_way = self.row.suggestions.under_way().defer("result")
+        return list(under_way) if vars(self.revision)["awaits_model"] else []
 
     @cached_property
     def issue_text(self) -> str:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from curation.views.review import context, edits, panes, queue, row_page, strength
+from curation.views.review import context, edits, panes, queue, row_page, strength, suggestions
 
 urlpatterns = [
     path("review/", queue.start, name="review"),
@@ -9,6 +9,9 @@ urlpatterns = [
     path("rows/<slug:row_id>/claim/", queue.hold, name="claim"),
     path("rows/<slug:row_id>/draft/", row_page.draft, name="draft"),
     path("rows/<slug:row_id>/issue/", edits.change_issue, name="row_issue"),
+    path("rows/<slug:row_id>/issue/dismiss/", suggestions.dismiss, name="row_dismiss"),
+    path("rows/<slug:row_id>/help/", suggestions.help_menu, name="row_help"),
+    path("rows/<slug:row_id>/help/progress/", suggestions.progress, name="row_help_progress"),
     path("rows/<slug:row_id>/revisions/", panes.revisions, name="row_revisions"),
     path("rows/<slug:row_id>/lines/", panes.diff_lines, name="row_lines"),
     path("rows/<slug:row_id>/results/", panes.result_rows, name="row_results"),

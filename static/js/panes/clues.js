@@ -1,6 +1,7 @@
 // One piece of evidence is lit at a time: in the list, in the issue and in the diff.
 import { bringIntoView, lightLine } from "./diffs.js";
 import { all, on, one } from "./events.js";
+import { showView } from "./views.js";
 
 const clues = () => all(".clues li");
 export const litClue = () => one(".clues li[aria-current]");
@@ -13,6 +14,8 @@ export function spansOf(evidence) {
 
 // Evidence in the tests lights its own line, unless its line in the fix is asked for.
 function light(number, { insist = true, seek = true, inFix = false } = {}) {
+  // The marks are in the row's own text.
+  if (insist && one("[data-showing=suggestion]")) showView();
   const clue = clues().find((each) => each.dataset.clue === number);
   clues().forEach((each) => (each.ariaCurrent = each === clue ? "true" : null));
   all("mark[data-clue]").forEach((mark) => mark.classList.toggle("lit", mark.dataset.clue === number));

@@ -21,7 +21,7 @@ let reached = null;
 const REDACTED = "[redacted]";
 const EDIT_FIRST = "Save or discard your edit of the issue first.";
 
-function refuse(sentence) {
+export function refuse(sentence) {
   const notice = one("[data-refusal]");
   notice.hidden = !sentence;
   notice.textContent = sentence;
@@ -62,7 +62,7 @@ export function showChange({ before = issue().revision, restored, spans } = {}) 
   document.dispatchEvent(new Event("row:changed"));
 }
 
-async function send(fields, spans = fields.spans) {
+export async function send(fields, spans = fields.spans) {
   if (isChanging()) return;
   const [row, typed] = [issue().issue, "text" in fields];
   const { error, latest } = await (typed ? postEdit : post)(fields);
@@ -149,6 +149,18 @@ function showEdit() {
   if (edit && leaked) leaked.checked = edit.leaked;
   notice.hidden = !edit;
   if (arrived) showView("editor");
+}
+
+// Opens the editor on another text than the row's.
+export function editFrom(text, leaked) {
+  if (draft.parts.edit) return refuse(EDIT_FIRST);
+  const { elements } = editor();
+  elements.text.value = text;
+  if (elements.leaked) elements.leaked.checked = leaked;
+  keepEdit();
+  showView("editor");
+  elements.text.setSelectionRange(0, 0);
+  elements.text.focus();
 }
 
 export function setUpEditor() {

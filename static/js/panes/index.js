@@ -4,6 +4,7 @@ import "./context.js";
 import { followHash, layOut } from "./diffs.js";
 import { setUpEditor } from "./editing.js";
 import { watchPlaceholders } from "./loading.js";
+import { awaitModel } from "./suggestions.js";
 import { setUpViews } from "./views.js";
 
 function setUp() {
@@ -15,6 +16,7 @@ function setUp() {
   setUpClues();
   setUpEditor();
   followHash();
+  awaitModel();
 }
 
 document.addEventListener("row:shown", setUp);

@@ -1,4 +1,4 @@
-// The issue is shown rendered, raw, as its changes or in the editor.
+// The issue is shown rendered, raw, as its changes, as a model suggests it or in the editor.
 import { all, on, one } from "./events.js";
 
 // Rendered or raw. It carries over to the next row.
@@ -11,7 +11,7 @@ export function showView(wanted = reading) {
   one("[data-issue]").dataset.showing = name;
 }
 
-export const setUpViews = () => showView();
+export const setUpViews = () => showView(one("[data-suggestion]") ? "suggestion" : reading);
 
 on("click", "[data-view]", (button) => {
   const { view } = button.dataset;

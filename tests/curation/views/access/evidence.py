@@ -1,5 +1,8 @@
 EXPECTED = {
     "row_issue": ("post", 400, 400),
+    "row_dismiss": ("post", 400, 400),
+    "row_help": ("get", 403, 200),
+    "row_help_progress": ("get", 200, 200),
     "row_revisions": ("get", 200, 200),
     "row_lines": ("get", 200, 200),
     "row_results": ("get", 200, 200),

@@ -1,0 +1,83 @@
+"""A model's text for an issue: offering it, and a person's taking or dismissing it."""
+
+from dataclasses import dataclass, replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from curation.actions.history import record
+from curation.actions.revisions.creation import StaleEdit, open_revision, revise
+from curation.actions.revisions.issue import with_line_ends_of
+from curation.actions.revisions.rewriting import credit_model, suggested_texts
+from curation.errors import Refused
+from curation.models import Event, Measurement, Revision, Row, Suggestion, SuggestionKind
+from curation.screening.findings import Field, Screening
+from curation.screening.public.evidence import with_public
+from curation.screening.verdict import screen
+from curation.suggesting.issues import SuggestedIssue
+
+
+@dataclass(frozen=True)
+class OfferedIssue:
+    suggestion: Suggestion
+    text: str
+    dismissed: bool
+
+    @classmethod
+    def of(cls, suggestion: Suggestion) -> "OfferedIssue":
+        result = suggestion.result_as(SuggestedIssue)
+        return cls(suggestion, result.text, result.dismissed)
+
+    @property
+    def is_rewrite(self) -> bool:
+        return self.suggestion.kind == SuggestionKind.REWRITE
+
+    def screening(self, row: Row, revision: Revision, measurement: Measurement) -> Screening:
+        """What taking it would give, with the evidence in the tests, which stays."""
+        fix, before = measurement.verification.gold_patch, revision.screening
+        return with_public(
+            screen(self.text, fix, measurement.originals, upstream_id=row.upstream_id),
+            [hit for hit in (before.evidence if before else ()) if hit.field is not Field.ISSUE_TEXT],
+        )
+
+
+def offered_issue(revision: Revision) -> OfferedIssue | None:
+    """The latest for this revision, unless it was dismissed and another was not."""
+    offers = map(OfferedIssue.of, suggested_texts().filter(revision=revision).reverse())
+    return min(offers, key=lambda each: each.dismissed, default=None)
+
+
+@transaction.atomic
+def take_suggested_issue(actor: User, row_id: str, suggestion_id: int, *, revision_seen: int) -> Revision:
+    row, revision = open_revision(actor, row_id, revision_seen)
+    offer = _offer(row, suggestion_id)
+    revision.issue_text = with_line_ends_of(revision.issue_text, offer.text)
+    revision.removes_leak = offer.is_rewrite
+    credit_model(revision, offer.suggestion)
+    return revise(row, revision, f"Took the text that {offer.suggestion.model_name} suggested.")
+
+
+@transaction.atomic
+def dismiss_suggested_issue(
+    actor: User, row_id: str, suggestion_id: int, *, revision_seen: int, dismissed: bool = True
+) -> None:
+    """For everyone, so only whoever could take it may."""
+    row, _ = open_revision(actor, row_id, revision_seen)
+    offer = _offer(row, suggestion_id)
+    if offer.dismissed == dismissed:
+        return
+    suggestion = offer.suggestion
+    suggestion.result = replace(suggestion.result_as(SuggestedIssue), dismissed=dismissed)
+    suggestion.save(update_fields=["result"])
+    row.save(update_fields=["updated_at"])
+    verb = "Dismissed" if dismissed else "Brought back"
+    record(row, actor, Event.Kind.SUGGESTED, f"{verb} the text that {suggestion.model_name} suggested.")
+
+
+def _offer(row: Row, suggestion_id: int) -> OfferedIssue:
+    suggestion = suggested_texts().filter(row=row, pk=suggestion_id).select_related("revision").first()
+    if suggestion is None:
+        raise Refused(f"{row} has no such suggested text.")
+    if suggestion.revision.number != row.revision_number:
+        raise StaleEdit(f"That text was suggested for an earlier revision of {row}.")
+    return OfferedIssue.of(suggestion)
