@@ -143,7 +143,13 @@ def _lost(text: str, symptom: str, enough: int) -> str:
     told = _stems(symptom)
     if len(told & _stems(text)) < min(enough, KEPT_SHARE * len(told)):
         return "it has too little in common with what the model was given"
+    if not _body(text) and len(_WORD.findall(_body(symptom))) >= FEWEST_WORDS:
+        return "it is only a title"
     return ""
+
+
+def _body(text: str) -> str:
+    return text.strip().partition("\n")[2]
 
 
 def _stems(text: str) -> set[str]:

@@ -36,6 +36,7 @@ def fault(text, issue=ISSUE, **changes):
         (f"{SYMPTOM} Look at prices.py.", "words of the fix"),
         (f"{SYMPTOM}\u202e", "U+202E"),
         (f"{SYMPTOM}\0", "U+0000"),
+        ("Discounts are far too large", "only a title"),
         ("Approved.", "hardly any words"),
         ("The program has a problem that somebody ought to look into.", "too little in common"),
     ],
