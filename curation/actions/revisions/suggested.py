@@ -9,6 +9,7 @@ from curation.actions.history import record
 from curation.actions.revisions.creation import StaleEdit, open_revision, revise
 from curation.actions.revisions.issue import with_line_ends_of
 from curation.actions.revisions.rewriting import credit_model, suggested_texts
+from curation.actions.verification.opinions import with_opinions
 from curation.errors import Refused
 from curation.models import Event, Measurement, Revision, Row, Suggestion, SuggestionKind
 from curation.screening.findings import Field, Screening
@@ -35,10 +36,11 @@ class OfferedIssue:
     def screening(self, row: Row, revision: Revision, measurement: Measurement) -> Screening:
         """What taking it would give, with the evidence in the tests, which stays."""
         fix, before = measurement.verification.gold_patch, revision.screening
-        return with_public(
+        by_rules = with_public(
             screen(self.text, fix, measurement.originals, upstream_id=row.upstream_id),
             [hit for hit in (before.evidence if before else ()) if hit.field is not Field.ISSUE_TEXT],
         )
+        return with_opinions(row, self.text, by_rules)
 
 
 def offered_issue(revision: Revision) -> OfferedIssue | None:

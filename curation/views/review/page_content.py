@@ -11,7 +11,6 @@ from curation.actions.review.unsent_notes import NOTE_LIMIT, draft_of
 from curation.forms.review import DecisionForm
 from curation.guidelines import DEFAULT_GUIDELINES
 from curation.models import Cause, Policy, Row
-from curation.suggesting.helper import why_off
 from curation.views.access import actor, is_admin
 from curation.views.pages import show
 from curation.views.review.drafts import for_form, for_script
@@ -49,7 +48,6 @@ def show_row_page(
         "note_limit": NOTE_LIMIT,
         "causes": Cause.choices,
         "jobs": list(row.jobs.all()),
-        "may_ask_model": is_admin(request) and not why_off(),
         "guidelines": Policy.current().guidelines or DEFAULT_GUIDELINES,
     }
     return show(request, "review/row.html", context, status)

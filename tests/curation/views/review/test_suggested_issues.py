@@ -76,6 +76,15 @@ def test_what_would_remain_is_shown_and_the_text_stays_text(helper, as_annotator
     assert ("<script>go" in shown, "&lt;script&gt;go" in shown) == (False, True)
 
 
+def test_a_rewrite_does_not_shed_a_models_quote_that_it_keeps(helper, as_annotator):
+    row, suggestion = offered(helper)
+    helper.script.append(replies(quotes=["Discounts are far too large"]))
+    suggest(SuggestionKind.LEAKS, row)
+    assert 'If taken: <strong class="dot">Suspect' in page(as_annotator, row)
+    change(as_annotator, row, suggestion=suggestion.pk)
+    assert row.leak == "suspect"
+
+
 def test_taking_and_dismissing_follow_the_rules_of_an_edit(helper, as_annotator, admin):
     row, suggestion = offered(helper, state=State.APPROVED)
     other, fields = make_row(), {"revision": 1, "suggestion": suggestion.pk}
@@ -177,18 +186,20 @@ def test_only_admins_can_ask_and_only_while_a_model_helps(helper, client, admin,
     assert "Ask the model" not in page(client, row)
     client.force_login(admin)
     assert "Ask the model" in page(client, row)
-    assert REWRITE.label in client.get(f"/rows/{row.pk}/help/").text
+    preview = f"/rows/{row.pk}/ask/?kind=rewrite"
+    assert preview in client.get(f"/rows/{row.pk}/help/").text
+    assert "You edit a bug report" in client.get(preview).text
     monkeypatch.delenv("PATCHBENCH_MODEL")
     assert "Ask the model" not in page(client, row)
 
 
-def test_the_page_takes_one_more_query_for_any_number_of_texts(
+def test_the_page_takes_as_many_queries_for_any_number_of_texts(
     helper, as_admin, admin, monkeypatch, django_assert_num_queries
 ):
     row = make_row(issue_text=LEAKY)
     rule_on_row(admin, row.pk, Choice.REJECT, reason="It leaks")
     for number in range(3):
-        with django_assert_num_queries(13 + bool(number)):
+        with django_assert_num_queries(15 if number else 13):
             page(as_admin, row)
         monkeypatch.setenv("PATCHBENCH_MODEL", f"model-{number}")
         helper.script.append(replies(issue=REWORDED))
