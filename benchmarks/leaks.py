@@ -5,15 +5,18 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
 from benchmarks import leak_labels, leak_lengths
 from benchmarks.figures import Figure
 from benchmarks.leak_labels import Judged, Label
+from benchmarks.leak_opinions import Opinions, ask_about
+from curation.predicting.replies import ServerUnusable
 from curation.preview import Opener, OpenRow, from_diff
 from curation.screening.findings import Screening, Verdict
+from curation.screening.opinions import with_quotes
 from curation.screening.verdict import screen
 from curation.sources.candidate import Candidate
 from curation.sources.reader import read_rows
@@ -38,13 +41,15 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="ROWS_FILE")
     parser.add_argument("--diff-only", action="store_true", help="open no repository")
     parser.add_argument("--long", action="store_true", help="also time issues of up to a megabyte")
+    parser.add_argument("--model", action="store_true", help="also send every row to PATCHBENCH_MODEL")
     options = parser.parse_args()
     try:
         read = [row for path in options.files for row in read_rows(path)]
         opener = Opener(Config.from_environment())
-    except (UnreadableFile, BadSetting) as error:
+        rows = [row for row in read if isinstance(row, Candidate)]
+        opinions = ask_about(rows) if options.model else None
+    except (UnreadableFile, BadSetting, ServerUnusable) as error:
         sys.exit(str(error))
-    rows = [row for row in read if isinstance(row, Candidate)]
     labels = {name: label for path in options.files for name, label in leak_labels.read_labels(path).items()}
     print(f"{len(rows)} rows; {len(read) - len(rows)} more could not be read.")
     modes = {"From the diff alone": from_diff} | (
@@ -53,6 +58,8 @@ def main() -> None:
     for title, open_task in modes.items():
         outcomes = [outcome for row in rows if (outcome := _measure(row, open_task(row.task)))]
         print("", f"## {title}", "", *report(outcomes, labels), sep="\n")
+    if opinions:
+        print("", *report_opinions(outcomes, labels, opinions), sep="\n")
     if options.long:
         print("", "## Long issues", "", *leak_lengths.report([row.issue_text for row in rows]), sep="\n")
 
@@ -69,6 +76,21 @@ def report(outcomes: Sequence[Outcome], labels: Mapping[str, Label]) -> Iterator
     ]
     if judged:
         yield from ("", *leak_labels.report(judged))
+
+
+def report_opinions(
+    outcomes: Sequence[Outcome], labels: Mapping[str, Label], opinions: Opinions
+) -> Iterator[str]:
+    """The times stay the rules' own."""
+
+    def joined(each: Outcome, screening: Screening) -> Outcome:
+        quotes = opinions.quotes.get(each.row.upstream_id, ())
+        return replace(each, screening=with_quotes(screening, each.row.issue_text, opinions.model, quotes))
+
+    yield from ("## The model alone", "", str(opinions), "")
+    yield from report([joined(each, Screening(Verdict.CLEAN, 0)) for each in outcomes], labels)
+    yield from ("", "## The rules and the model", "")
+    yield from report([joined(each, each.screening) for each in outcomes], labels)
 
 
 def _measure(row: Candidate, opened: OpenRow) -> Outcome | None:

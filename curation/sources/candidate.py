@@ -44,6 +44,8 @@ class Candidate:
     released: bool = False
     # A release's redactions of test files and commands, as a revision holds them.
     redacted_tests: dict[str, str] = field(default_factory=dict)
+    # The model that a release names as having written the issue.
+    issue_model: str = ""
     # The file shows it to be Multi-SWE-bench's, whatever origin the import gives it.
     community_terms: bool = False
     marks: tuple[str, ...] = ()

@@ -45,6 +45,7 @@ class ParsedRow:
     released: bool = False
     recipe: dict[str, object] = field(default_factory=dict)
     redacted_tests: dict[str, str] = field(default_factory=dict)
+    issue_model: str = ""
     community_terms: bool = False
 
 
@@ -71,6 +72,7 @@ def make_candidate(row: ParsedRow, line: int, origin: str, language: Language | 
         named=bool(row.upstream_id),
         released=row.released,
         redacted_tests=row.redacted_tests,
+        issue_model=row.issue_model,
         community_terms=row.community_terms or dataset_licence(row.origin) == COMMUNITY_TERMS,
         date=row.date,
     )

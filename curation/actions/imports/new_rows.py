@@ -35,6 +35,7 @@ def add_rows(batch: Batch, new: Sequence[Candidate], tasks: PackedTasks | None =
             number=1,
             issue_text=each.issue_text,
             text_kind=each.text_kind,
+            issue_model=each.issue_model,
             redacted_tests=each.redacted_tests,
         )
         for row, each in pairs

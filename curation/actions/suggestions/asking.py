@@ -11,6 +11,7 @@ from curation.predicting.replies import Declined, Reply, RequestFailed, ServerUn
 from curation.queue.claims import Superseded, holding
 from curation.sources.checks import storable
 from curation.suggesting.questions import CHARACTERS_PER_TOKEN, BadReply, Question, estimate_tokens
+from curation.suggesting.sending import send
 from grading.core.config import BadSetting
 
 T = TypeVar("T")
@@ -68,27 +69,8 @@ def _send(job: Job, model: str, question: Question[Any]) -> Reply:
     # It is slow to import, and only this queue's workers need it.
     from curation.actions.grading_runs.job_client import JobClient
 
-    parameters: dict[str, object] = {
-        "max_tokens": question.reply_tokens,
-        "temperature": 0,
-        "response_format": question.response_format,
-    }
     with JobClient(job) as client:
-        while True:
-            try:
-                return client.ask(model, question.messages, parameters)
-            except Declined as refusal:
-                if not _give_way(parameters, str(refusal)):
-                    raise
-
-
-def _give_way(parameters: dict[str, object], complaint: str) -> bool:
-    """Changes what a server may have refused, if anything is left. The reply's limit always stays."""
-    if "max_completion_tokens" in complaint and "max_tokens" in parameters:
-        parameters["max_completion_tokens"] = parameters.pop("max_tokens")
-        return True
-    name = "temperature" if "temperature" in complaint and "temperature" in parameters else "response_format"
-    return parameters.pop(name, None) is not None
+        return send(client, model, question)
 
 
 def _cost(question: Question[Any], reply: Reply) -> dict[str, Any]:

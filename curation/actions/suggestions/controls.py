@@ -20,6 +20,7 @@ from grading.core.config import BadSetting
 
 # Rows to a transaction: few enough that reviewers never wait long for the database.
 CHUNK = 100
+OUTDATED = "The row has changed, and was passed over"
 
 
 @dataclass
@@ -95,9 +96,10 @@ def cancel_suggestions(actor: User, suggestions: SuggestionQuerySet) -> int:
 
 
 def resumable(suggestions: SuggestionQuerySet) -> SuggestionQuerySet:
-    """Those that stopped short, unless the same was asked for again since."""
+    """Those that stopped short, unless the row ceased to suit or the same was asked for again."""
     others = Suggestion.objects.filter(row=OuterRef("row"), kind=OuterRef("kind"))
-    return suggestions.stopped().exclude(Exists(others.filter(pk__gt=OuterRef("pk"))))
+    stopped = suggestions.stopped().exclude(sentence__startswith=OUTDATED)
+    return stopped.exclude(Exists(others.filter(pk__gt=OuterRef("pk"))))
 
 
 def resume_suggestions(actor: User, suggestions: SuggestionQuerySet) -> int:

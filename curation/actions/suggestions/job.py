@@ -2,7 +2,7 @@
 
 from curation.actions.row_states import current_row
 from curation.actions.suggestions.budget import OverBudget
-from curation.actions.suggestions.controls import request_automatically, stop_suggestions
+from curation.actions.suggestions.controls import OUTDATED, request_automatically, stop_suggestions
 from curation.actions.suggestions.registry import USES
 from curation.actions.suggestions.work import Work, conclude
 from curation.errors import Refused
@@ -26,7 +26,10 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
         # Taking the model's name out of the environment must stop the sending too.
         Helper.from_environment()
         if obstacle := use.obstacle(suggestion.row):
-            _end_unasked(job, Status.CANCELLED, f"The row has changed, and was passed over: {obstacle}.")
+            _end_unasked(job, Status.CANCELLED, f"{OUTDATED}: {obstacle}.")
+        elif suggestion.kind == SuggestionKind.LEAKS:
+            # A leak that the model finds makes a rewrite due.
+            use.run(Work(job, suggestion, then=request_automatically))
         else:
             use.run(Work(job, suggestion))
     except OverBudget as shortfall:
@@ -40,9 +43,6 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
     except (RequestFailed, BadReply, Refused) as failure:
         with finishing(job, sentence=str(failure)):
             fail_suggestion(job.subject_key, str(failure))
-    else:
-        # A leak that the model found makes a rewrite due.
-        request_automatically(current_row(suggestion.row_id))
 
 
 def fail_suggestion(key: int, sentence: str) -> None:

@@ -23,6 +23,8 @@ class Work:
 
     job: Job
     suggestion: Suggestion
+    # Called last in the transaction that ends the job.
+    then: Callable[[Row], None] = lambda row: None
 
     def ask(self, question: Question[T]) -> T:
         """As often as needed. Whatever it raises may be left to end the suggestion."""
@@ -36,7 +38,8 @@ class Work:
         with finishing(self.job):
             self.suggestion.result = result
             conclude(self.suggestion, status, sentence)
-            yield current_row(self.suggestion.row_id)
+            yield (row := current_row(self.suggestion.row_id))
+            self.then(row)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from curation.licences.datasets import COMMUNITY_TERMS
 from curation.sources.candidate import TextKind
-from curation.sources.checks import check_bytes, check_patch, quoted
+from curation.sources.checks import MAX_ID, check_bytes, check_label, check_patch, quoted
 from curation.sources.formats import patchbench
 from curation.sources.parsed_row import ParsedRow
 from curation.sources.record import InvalidRow, Record
@@ -32,6 +32,7 @@ def read(record: Record) -> ParsedRow:
         env_setup_cmds=record.commands("stated_setup"),
         recipe=_object(record.part("environment"), "recipe"),
         redacted_tests=redacted_tests,
+        issue_model=_issue_model(record),
         released=True,
         community_terms=record.part("licences").text("dataset") == COMMUNITY_TERMS,
     )
@@ -50,6 +51,14 @@ def _text_kind(record: Record, default: TextKind) -> TextKind:
         raise InvalidRow(f"text_kind must be one of {', '.join(TextKind)}, not {quoted(stated)}.")
     # An injected bug's text is never a report, whatever the file says.
     return default if stated in ("", TextKind.REPORT) else TextKind(stated)
+
+
+def _issue_model(record: Record) -> str:
+    writers = (
+        each.text("model") for each in record.records("model_help") if each.text("with") == "issue_text"
+    )
+    name = next(writers, "")
+    return name and check_label("The model in model_help", name, MAX_ID)
 
 
 def _redacted_tests(record: Record) -> dict[str, str]:

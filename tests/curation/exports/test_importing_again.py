@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from curation.actions.releases.rows import release_row
 from curation.exports.archive import Part, stream_zip
 from curation.exports.release import write_release
+from curation.exports.row import HelpedWith, ModelHelp
 from curation.jobs import work
 from curation.licences.datasets import COMMUNITY_TERMS
 from curation.licences.terms import Terms
@@ -24,7 +25,10 @@ FILES = ["release/manifest.json", "release/tasks.jsonl", "release/gold.jsonl", "
 @pytest.fixture
 def downloads(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_release([replace(ROW, terms=Terms("MIT", COMMUNITY_TERMS))], tmp_path / "release")
+    helped = [ModelHelp(part, f"a model for {part}") for part in HelpedWith]
+    write_release(
+        [replace(ROW, terms=Terms("MIT", COMMUNITY_TERMS), model_help=helped)], tmp_path / "release"
+    )
     for part in Part:
         (tmp_path / f"{part}.zip").write_bytes(b"".join(stream_zip(tmp_path / "release", part)))
     return tmp_path
@@ -55,7 +59,7 @@ def test_a_row_keeps_what_provenance_holds(downloads, paths):
     assert (task.test_patch, task.bug_patch) == (VERIFIED.test_patch, ROW.bug_patch)
     assert (task.recipe, task.env_setup_cmds) == (VERIFIED.environment.recipe, ROW.stated_setup)
     assert (revision.text_kind, revision.redacted_tests) == (ROW.text_kind, ROW.redacted_tests)
-    assert row.terms.dataset == COMMUNITY_TERMS
+    assert (row.terms.dataset, revision.issue_model) == (COMMUNITY_TERMS, "a model for issue_text")
 
 
 def test_the_home_that_made_a_release_gains_nothing_from_it(tmp_path):

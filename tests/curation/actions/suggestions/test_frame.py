@@ -178,6 +178,7 @@ def test_what_is_cancelled_or_no_longer_suits_is_not_sent(helper, admin):
     other.save()
     ask_all()
     assert (statuses(), helper.requests) == (["cancelled"] * 2, [])
+    assert resume_suggestions(admin, Suggestion.objects.all()) == 1
 
 
 def test_it_takes_turns_with_a_model_run():

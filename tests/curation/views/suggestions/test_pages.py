@@ -56,8 +56,8 @@ def test_many_rows_are_counted_asked_cancelled_and_taken_up_again(as_admin, help
     assert "for 2 rows." in send(as_admin, page).text
     assert "Passed over 2 (being asked about now)" in send(as_admin, page).text
 
-    def steer(action, **fields):
-        return as_admin.post("/model/steer/", {"action": action, **fields}, follow=True).text
+    def steer(action, query="", **fields):
+        return as_admin.post(f"/model/steer/?{query}", {"action": action, **fields}, follow=True).text
 
     assert "Cancelled 0." in steer("cancel", suggestion="9" * 30)
     assert "Cancelled 1." in steer("cancel", suggestion=Suggestion.objects.first().pk)
@@ -65,7 +65,8 @@ def test_many_rows_are_counted_asked_cancelled_and_taken_up_again(as_admin, help
     ask_all()
     listed = as_admin.get("/model/?status=failed").text
     assert ("Check PATCHBENCH_MODEL_KEY" in listed, KEY in listed) == (True, False)
-    assert "Took up 2 again." in steer("resume")
+    assert "Took up 1 again." in steer("resume", "status=failed")
+    assert "Took up 1 again." in steer("resume")
 
 
 def test_nothing_goes_to_a_server_that_was_not_shown(as_admin, helper, monkeypatch):
