@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 _ASSERTION = r"(?:[\w.]*(?:Assertion\w*|ComparisonFailure)(?: \[\w+\])?: )?"
+# Python source up to an operator that is in no string.
+_OPERAND = r"""(?>'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|.)+?"""
 # `left` and `right` are for libraries that do not know which value is the expected one.
 _COMPARISONS = tuple(
     re.compile(pattern, re.MULTILINE)
@@ -20,12 +22,13 @@ _COMPARISONS = tuple(
         r"(?i)\bexpected (?P<seen>.+) to (?:(?:deeply |strictly )?equal|be(?! an? |\w* (?:above|below|than)))"
         r" (?P<expected>(?:[^a-z\s]|true|false|null|undefined).*?)(?: // Object.is equality|\.)?$",
         # SuperTest
+        r'expected "[\w-]+" of (?P<expected>".*"), got (?P<seen>".*")$',
         r"expected (?P<expected>.+) response body, got (?P<seen>.+)$",
         # Node's assert
         r"to be (?:strictly|loosely) (?:deep-)?equal:\n\n(?P<left>.+) !== (?P<right>.+)$",
         r"^\+ actual - expected\n\n\+ (?P<left>.+)\n- (?P<right>.+)(?:\n *\^)?\Z",
         # pytest, then unittest and Node's loose `equal`
-        rf"\A{_ASSERTION}assert (?P<left>.+?) (?:==|is(?! not)) (?P<right>.+)$",
+        rf"\A{_ASSERTION}assert (?P<left>{_OPERAND}) (?:==|is(?! not)) (?P<right>.+)$",
         r"\AAssertionError(?: \[\w+\])?: (?:\w+ differ: )?"
         r"(?P<left>.+?) (?:!=|==(?= )) (?P<right>.+?)(?: : .*)?$",
     )
@@ -35,22 +38,34 @@ _GO_CUSTOMS = tuple(
     for pattern in (
         r"(?i)\bgot:? (?P<seen>.+?)[,;]?\s+(?:but )?(?:want(?:ed)?|expected):? (?P<expected>.+)$",
         r"(?i)\b(?:want(?:ed)?|expected):? (?P<expected>.+?)[,;.]?\s+(?:but )?got:? (?P<seen>.+)$",
-        r"(?i)\) = (?P<seen>.+?)[,;] want:? (?P<expected>.+)$",
+        r"(?i)\) = (?P<seen>.+?)[,;] (?:want|expected):? (?P<expected>.+)$",
+        r"(?is)\b(?:want(?:ed)?|expected): *\n(?P<expected>.+?)\n *got: *\n(?P<seen>.+)\Z",
     )
 )
 _NOT_RAISED = re.compile(
     r"DID NOT RAISE|\w+ not raised|but nothing was thrown|function did not throw|to throw an error$|"
     r"Missing expected exception|did not panic|An error is expected but got nil|Expected exception: "
 )
+# A condition with no values to show. The group holds what it should have been, if not true.
+_CONDITION = re.compile(
+    r"\Aassertion failed: (?!`)|\A(?:java.lang.)?AssertionError\Z|evaluated to a falsy value|"
+    r"^expected to be (?:true|(false))$|\A(?:AssertionError: )?(?:assert False|False is not true)$|"
+    r"\AShould be (?:true|(false))$",
+    re.MULTILINE,
+)
 _EXCEPTION = re.compile(
-    r"(?:[\w$]+\.)*(?P<name>(?!\w*Assertion)\w*(?:Error|Exception)|panic)\b(?: \[\w+\])?(?::|$)"
+    r"(?:[\w$]+\.)*(?P<name>(?!\w*Assertion|UnexpectedError)\w*(?:Error|Exception)|panic)\b"
+    r"(?: \[\w+\])?(?::|$)"
 )
 _EXPECTED_FIRST = re.compile(
     r"""\bassert[\w.]*!?[ (]\s*(?:b?["'](?!.*["']\.\w+\()|[\d\[{-]|vec!|True|False|None|expect|want)"""
 )
 # JUnit 4 brackets the part in which two strings differ. With other brackets about, it cannot be told.
 _MARKED_DIFFERENCE = re.compile(r"\A([^][]*)\[([^][]*)\](?=[^][]*\Z)")
-_LONGEST_MESSAGE = 2000
+_PREAMBLE = re.compile(r"AssertionError \[ERR_ASSERTION\]: Expected values to be .*")
+# A test's own words before the values, such as `Parse("1.x")`, name the case.
+_TELLS_THE_INPUT = re.compile(r"""["']|\b\d""")
+_LONGEST_MESSAGE = 4000
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,8 @@ def outcome_of(message: str, assertion: str) -> Expectation:
         customs = filter(None, (pattern.search(message) for pattern in _GO_CUSTOMS))
         found = min(customs, key=lambda match: match.start(), default=None)
     if not found:
+        if condition := _CONDITION.search(message):
+            return Expectation("false", "true") if condition.lastindex else Expectation("true", "false")
         return Expectation()
     values = found.groupdict()
     seen, expected = values.get("left", values.get("seen")), values.get("right", values.get("expected"))
@@ -89,5 +106,6 @@ def outcome_of(message: str, assertion: str) -> Expectation:
     if seen == expected or (seen or "").endswith("' +"):
         # The runner cut both short before they differ, or the value goes on in the next line.
         return Expectation()
-    rest = message[: found.start()] + message[found.end() :]
-    return Expectation(expected, seen, says_more=len(rest) > 60)
+    rest = _PREAMBLE.sub("", message[: found.start()] + message[found.end() :])
+    names_the_case = _TELLS_THE_INPUT.search(message[: found.start()]) or "failed: " in found[0]
+    return Expectation(expected, seen, says_more=len(rest) > 60 or bool(names_the_case))

@@ -1,44 +1,21 @@
 """The draft as Markdown. All that a test or an error says stands in a code span or a fence."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from textwrap import shorten
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
-from curation.issue_drafts.censor import Censor, hidden_from, words_of
-from curation.issue_drafts.excerpts import SourceExcerpt, case_of, excerpt_of, short_name
-from curation.issue_drafts.expectations import Expectation, outcome_of
-from curation.issue_drafts.messages import message_of
-from curation.screening.findings import Verdict
-from curation.screening.issue import REDACTION
-from curation.screening.verdict import screen
+from curation.issue_drafts.censor import Censor, printable
+from curation.issue_drafts.examples import Example, example_of
 from grading.core.task import SourceFile
 
 _MOST_READ = 30
 _MOST_SHOWN = 3
-_MOST_LINES = 20
-_LONGEST_LINE = 240
-_LONGEST_TOPIC = 70
+# Further examples are left out of a draft that they would make longer than this.
+_LONGEST_DRAFT = 6000
+_MOST_LINES = 30
+_LONGEST_LINE = 400
+_LONGEST_SPAN = 100
 _FITS_A_TITLE = re.compile(r"(?!.*(\.\.\.|…|\[redacted\])).{1,30}")
-
-
-@dataclass(frozen=True)
-class _Example:
-    # The test's name as plain words.
-    topic: str
-    case: str
-    excerpt: SourceExcerpt
-    message: str
-    outcome: Expectation
-
-    @property
-    def is_whole(self) -> bool:
-        return REDACTION not in self.excerpt.code + self.message
-
-    @property
-    def worth(self) -> tuple[bool, ...]:
-        is_understood = self.outcome != Expectation()
-        return bool(self.message), bool(self.excerpt.code), is_understood, self.is_whole
 
 
 def screened_draft(
@@ -47,68 +24,49 @@ def screened_draft(
     gold_patch: str,
     originals: Mapping[str, str],
 ) -> str:
-    """A draft that hides the fix's names, and then whatever else the leak screen objects to."""
-    text = draft_issue(failures, test_files, hidden_from(gold_patch, originals))
-    for hit in reversed(screen(text, gold_patch, originals).evidence):
-        if hit.verdict is not Verdict.CLEAN:
-            # Fences and code spans keep their ends.
-            text = text[: hit.start] + re.sub(r"[^`\n]+", REDACTION, hit.quote) + text[hit.end :]
-    return text
-
-
-def draft_issue(
-    failures: Mapping[str, str], test_files: Sequence[SourceFile], hidden: Collection[str]
-) -> str:
-    """`failures` holds each failing test's error. The most telling few are shown."""
-    censor = Censor(hidden, "\n".join(file.content for file in test_files))
-    read = [_example(test, failures[test], test_files, censor) for test in sorted(failures)[:_MOST_READ]]
-    examples = _chosen(read)
-    if not examples:
+    """`failures` holds each failing test's error. The most telling few are shown, less any leak."""
+    censor = Censor(gold_patch, originals)
+    read = [example_of(test, failures[test], test_files) for test in sorted(failures)[:_MOST_READ]]
+    if not read:
         return "Some tests fail\n\nThey report nothing more.\n"
-    blocks = [_title(examples[0])]
-    for number, example in enumerate(examples, 1):
-        if len(examples) > 1:
-            blocks.append(f"### Example {number}")
-        blocks += _account(example)
-    return "\n\n".join(blocks) + "\n"
+    chosen = _chosen({example: _told(example, censor) for example in read}, censor)
+    first = next(iter(chosen))
+    titles = (_title(first, first.topic), _title(first, ""))
+    blocks = [next((title for title in titles if not censor.objections(title)), "Wrong result")]
+    for number, account in enumerate(chosen.values(), 1):
+        blocks += [f"### Example {number}", account] if len(chosen) > 1 else [account]
+    return censor.redacted("\n\n".join(blocks) + "\n")
 
 
-def _example(test: str, error: str, files: Sequence[SourceFile], censor: Censor) -> _Example:
-    excerpt, message = excerpt_of(test, error, files), message_of(error)
-    # Such a message quotes the condition, which is the project's own source unless the test holds it.
-    if (own := re.match(r"(assertion failed: |.*falsy value:\s+)(?!`)(.+)", message)) and (
-        "".join(own[2].split()) not in "".join(excerpt.code.split())
-    ):
-        message = "An assertion failed."
-    message = _shortened(censor.output(message))
-    shown = replace(excerpt, code=_shortened(censor.code(excerpt.code)))
-    case = censor.output(case_of(test, excerpt.code))[:_LONGEST_LINE]
-    return _Example(_topic(test, censor), case, shown, message, outcome_of(message, excerpt.assertion))
+def _told(example: Example, censor: Censor) -> str:
+    """A name in a sentence points at a function, where the same name in pasted output does not."""
+    inline, pasted = (printable("\n\n".join(_account(example, longest))) for longest in (_LONGEST_SPAN, 0))
+    objections = len(censor.objections(inline))
+    return pasted if objections and len(censor.objections(pasted)) < objections else inline
 
 
-def _topic(test: str, censor: Censor) -> str:
-    words = words_of(censor.code(short_name(test)).replace(REDACTION, " "))
-    plain = " ".join(word if word.isupper() else word.lower() for word in words)
-    # An issue's number would lead to its fix.
-    topic = re.sub(r"^test\b|\b(?:issue|gh|bug) \d+", "", plain)
-    return censor.code(shorten(topic, _LONGEST_TOPIC, placeholder="…"))
+def _chosen(accounts: Mapping[Example, str], censor: Censor) -> dict[Example, str]:
+    """The best, and others that need no redaction and show both other code and another result."""
+    is_whole = {example: not censor.objections(account) for example, account in accounts.items()}
 
+    def worth(each: Example) -> tuple[bool, ...]:
+        is_short = len(accounts[each]) < _LONGEST_DRAFT // _MOST_SHOWN
+        return bool(each.message), bool(each.excerpt.code), is_whole[each], each.is_understood, is_short
 
-def _chosen(examples: Sequence[_Example]) -> list[_Example]:
-    """The best, and others that show both other code and another result."""
-    chosen: list[_Example] = []
-    for each in sorted(examples, key=lambda example: example.worth, reverse=True):
+    best, *others = sorted(accounts, key=worth, reverse=True)
+    chosen = {best: accounts[best]}
+    for each in others:
         is_new = all(
             each.message != other.message and (each.excerpt != other.excerpt or not each.excerpt.code)
             for other in chosen
         )
-        # A redacted call still shows its arguments, which point at the function.
-        if not chosen or (each.message and is_new and each.is_whole):
-            chosen.append(each)
-    return chosen[:_MOST_SHOWN]
+        fits = len(chosen) < _MOST_SHOWN and len("".join(chosen.values()) + accounts[each]) <= _LONGEST_DRAFT
+        if each.message and is_new and is_whole[each] and fits:
+            chosen[each] = accounts[each]
+    return chosen
 
 
-def _title(example: _Example) -> str:
+def _title(example: Example, topic: str) -> str:
     outcome = example.outcome
     values = [outcome.seen or "", outcome.expected or ""]
     if outcome.exception:
@@ -119,22 +77,29 @@ def _title(example: _Example) -> str:
         symptom = "got {} instead of {}".format(*map(_span, values))
     else:
         symptom = "wrong result"
-    title = f"{example.topic}: {symptom}" if example.topic else symptom
+    title = f"{topic}: {symptom}" if topic else symptom
     return title[0].upper() + title[1:]
 
 
-def _account(example: _Example) -> Iterator[str]:
+def _account(example: Example, longest_span: int) -> Iterator[str]:
+    labelled = partial(_labelled, longest_span=longest_span)
     excerpt, outcome = example.excerpt, example.outcome
     if excerpt.code:
-        yield "This goes wrong at its last statement:" if excerpt.assertion else "This goes wrong:"
-        yield fenced(excerpt.code, excerpt.language)
-        if example.case:
-            yield _labelled("Case", example.case)
+        yield "This goes wrong at its last statement:" if excerpt.ends_at_failure else "This goes wrong:"
+        yield fenced(_narrowed(excerpt.code), excerpt.language)
+        if excerpt.helpers:
+            yield "It uses:"
+            yield fenced(_narrowed(excerpt.helpers), excerpt.language)
+        if example.assertion and not excerpt.ends_at_failure:
+            yield labelled("Fails at", example.assertion)
     else:
         yield f"The check {_span(example.topic)} fails." if example.topic else "A check fails."
+    if example.case:
+        yield labelled("Case", example.case)
     if outcome.expected is not None and outcome.seen is not None:
-        yield _labelled("Expected", outcome.expected)
-        yield _labelled("Seen", outcome.seen)
+        expected, seen = _from_the_difference(outcome.expected, outcome.seen)
+        yield labelled("Expected", expected)
+        yield labelled("Seen", seen)
     elif outcome.exception:
         yield "**Expected:** it runs to its end."
         yield f"**Seen:** it stops with {_span(outcome.exception)}."
@@ -143,18 +108,36 @@ def _account(example: _Example) -> Iterator[str]:
         yield "**Seen:** none."
     if example.message and outcome.says_more:
         yield "The report reads:"
-        yield fenced(example.message, "text")
+        yield fenced(_shortened(example.message), "text")
 
 
-def _labelled(label: str, value: str) -> str:
-    if "\n" in value:
-        return f"**{label}:**\n\n{fenced(value, 'text')}"
-    return f"**{label}:** {_span(value) if value.strip() else 'nothing'}"
+def _labelled(label: str, value: str, longest_span: int) -> str:
+    if not value.strip():
+        return f"**{label}:** nothing"
+    if "\n" in value or len(value) > longest_span:
+        return f"**{label}:**\n\n{fenced(_shortened(value), 'text')}"
+    return f"**{label}:** {_span(value)}"
+
+
+def _from_the_difference(expected: str, seen: str) -> tuple[str, str]:
+    """Long values lose the start that they share, so that shortening cannot make them alike."""
+    pairs = enumerate(zip(expected, seen, strict=False))
+    shared = expected[: next((at for at, (ours, theirs) in pairs if ours != theirs), len(seen))]
+    if len(shared) < _LONGEST_LINE * 3 // 4 and shared.count("\n") < _MOST_LINES // 3:
+        return expected, seen
+    start = len(shared) - len("\n".join(shared[-_LONGEST_SPAN:].split("\n")[-3:]))
+    return f"…{expected[start:]}", f"…{seen[start:]}"
+
+
+def _narrowed(text: str) -> str:
+    lines = text.split("\n")
+    return "\n".join(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines)
 
 
 def _shortened(text: str) -> str:
-    lines = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in text.split("\n")]
-    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "…"])
+    """A long report makes its point at the start or at the end."""
+    lines, half = _narrowed(text).split("\n"), _MOST_LINES // 2
+    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:half], "…", *lines[-half:]])
 
 
 def _span(text: str) -> str:

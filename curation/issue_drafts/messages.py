@@ -18,17 +18,23 @@ _GO_REPORT = re.compile(r"^( +|\t+)\S+\.go:\d+: ?(.*(?:\n\1[ \t].*)*)", re.MULTI
 _FIRST_FRAME = re.compile(r"^\s+at \S.*[\d)>]$|^\S*@\S+:\d+|^ \u276f |^goroutine \d+", re.MULTILINE)
 # Quoted source, and what Go's runner says of every test.
 _CHATTER = re.compile(
-    r"^(?:\s*>?\s*\d* \|(?: .*)?|\s*--> .*|\s*(?:--- FAIL|=== ).*|Test\S*:)$\n?", re.MULTILINE
+    r"^(?:\s*>?\s*\d* \|(?: .*)?|\s*(?:-->|:::) .*|\s*(?:--- FAIL|=== ).*|Test\S*:)$\n?", re.MULTILINE
 )
 
 
 def message_of(error: str) -> str:
-    error = _COLOUR.sub("", error).replace("\r\n", "\n")
+    error = re.sub(r"\ASubtest: .*\n", "", _COLOUR.sub("", error).replace("\r\n", "\n"))
     readers = (_pytest, _traceback, _rust, _go)
     found = next((message for reader in readers if (message := reader(error)) is not None), None)
     if found is None:
         found = _CHATTER.sub("", _FIRST_FRAME.split(error, maxsplit=1)[0])
     return dedent(found).strip()
+
+
+def arguments_of(error: str) -> str:
+    """The values of a test's parameters, which pytest lists above its source."""
+    found = re.match(r"(?:\w+ = .*\n)+\n", error)
+    return found[0] if found else ""
 
 
 def _pytest(error: str) -> str | None:

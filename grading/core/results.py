@@ -157,4 +157,7 @@ class Run:
     def errors_of(self, names: Sequence[str], most: int = 8) -> dict[str, str]:
         """For the first few that have one. Tests that never ran share the error of what could not load."""
         own = [(name, self.errors[name]) for name in names if self.errors.get(name)]
+        # Go fails a test whenever a subtest fails, and says nothing more of it.
+        parents = {name.rpartition("/")[0] for name, _ in own}
+        own.sort(key=lambda each: each[0] in parents)
         return dict(own[:most] or zip(names[:1], self.broken.values(), strict=False))

@@ -27,6 +27,12 @@ class Report:
     flaw: str = ""
 
 
+def both_ends(error: str, most: int) -> str:
+    """A long error names the failing line and case at its start, and often its cause at its end."""
+    cut, start = "\n        …\n", most // 4
+    return error if len(error) <= most else error[:start] + cut + error[start + len(cut) - most :]
+
+
 def joined(reports: Iterable[Report]) -> Report:
     parts = list(reports)
     flaw = next((part.flaw for part in parts if part.flaw), "")

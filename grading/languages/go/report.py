@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from grading.core.results import Status
+from grading.languages.common.cases import both_ends
 from grading.languages.go.names import top_level
 from grading.workspace.sandbox.output import CappedOutput
 
@@ -31,7 +32,7 @@ class Package:
     """One execution of one package's test binary."""
 
     statuses: dict[str, Status] = field(default_factory=dict)
-    # The end of each test's output; the package's own is under "".
+    # Both ends of each test's output; the end of the package's own is under "".
     output: defaultdict[str, str] = field(default_factory=lambda: defaultdict(str))
     # Tests that began and have no result, and whether each was at work rather than waiting for its turn.
     unfinished: dict[str, bool] = field(default_factory=dict)
@@ -94,7 +95,8 @@ class Package:
         # A long stack trace must not push its cause out.
         in_trace = self.panicked and len(self.output[test]) > KEPT_CHARACTERS // 2
         if not (_CHATTER.match(text) or in_trace):
-            self.output[test] = (self.output[test] + text)[-KEPT_CHARACTERS:]
+            said = self.output[test] + text
+            self.output[test] = both_ends(said, KEPT_CHARACTERS) if test else said[-KEPT_CHARACTERS:]
 
 
 @dataclass

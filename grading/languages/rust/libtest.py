@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from grading.core.results import Status
+from grading.languages.common.cases import both_ends
 
 ERROR_CHARACTERS = 2000
 _OUTCOMES = {"ok": Status.PASSED, "failed": Status.FAILED, "ignored": Status.SKIPPED}
@@ -29,8 +30,16 @@ def outcomes(log: str, tests: Collection[str]) -> dict[str, Status]:
 
 def failure_texts(output: str) -> dict[str, str]:
     sections = re.split(r"^---- (.+) stdout ----$", output.rpartition("\nfailures:\n")[0], flags=re.M)
-    texts = (text.strip()[-ERROR_CHARACTERS:] for text in sections[2::2])
+    texts = (_shortened(text.strip()) for text in sections[2::2])
     return dict(zip(sections[1::2], texts, strict=True))
+
+
+def _shortened(text: str) -> str:
+    """The panic's first line, which says where the test failed, is kept however long its values are."""
+    panic = text.rfind("thread '", 0, text.rfind("panicked at") + 1)
+    if 0 <= panic < len(text) - ERROR_CHARACTERS:
+        return both_ends(text[panic:], ERROR_CHARACTERS)
+    return text[-ERROR_CHARACTERS:]
 
 
 def compile_error(output: str) -> str:

@@ -3,8 +3,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from curation.issue_drafts.censor import hidden_from
-from curation.issue_drafts.markdown import draft_issue, screened_draft
+from curation.issue_drafts.markdown import screened_draft
 from curation.screening.verdict import screen
 from grading.core.task import SourceFile
 from tests.support.builders import FAIL_TO_PASS, GOLD_PATCH, ORIGINALS, VERIFICATION, diff
@@ -50,9 +49,20 @@ EXCEPTIONS = {
 }
 
 
-def draft(error, hidden=(), test="test_a", source=None):
-    files = [SourceFile("tests/test_a.py", source)] if source else []
-    return draft_issue({test: error}, files, hidden)
+def draft_issue(failures, files):
+    return screened_draft(failures, files, GOLD_PATCH, ORIGINALS)
+
+
+def draft(error, test="test_a", source=None):
+    return draft_issue({test: error}, [SourceFile("tests/test_a.py", source)] if source else [])
+
+
+def draft_for_a_bug_in(function, failures, source):
+    buggy = f"def {function}(text):\n    return text[1:]\n"
+    fix = diff("links.py", buggy, buggy.replace("1:", "2:"))
+    text = screened_draft(failures, [SourceFile("tests/test_a.py", source)], fix, {"links.py": buggy})
+    assert screen(text, fix, {"links.py": buggy}).verdict == "clean"
+    return text
 
 
 @pytest.mark.parametrize("style", COMPARISONS)
@@ -86,20 +96,54 @@ def test_rust_code_beside_its_tests_is_never_quoted():
         "    fn big() { g(9) }\n}\n"
     )
     error = "thread 't::big' panicked at src/lib.rs:2:5:\nassertion failed: n < 4"
-    text = draft_issue({"lib t::big": error}, [SourceFile("src/lib.rs", source)], ())
+    text = draft_issue({"lib t::big": error}, [SourceFile("src/lib.rs", source)])
     assert ("g(9)" in text, "n < 4" in text, "lib.rs" in text) == (True, False, False)
 
 
-@pytest.mark.parametrize("name", ["parse_url", "_parse_url", "parseURL", "ParseUrl"])
-def test_a_name_is_hidden_in_every_spelling(name):
-    source = "def test_parse_url_twice():\n    assert TestParseURL().parseUrl() == PARSE_URL\n"
-    text = draft("E   ValueError: cannot parse url, parse-url", [name], "test_parse_url_twice", source)
-    assert text.startswith("Twice: unexpected `ValueError`")
+def test_a_public_function_is_called_in_the_reproduction_and_named_in_no_sentence():
+    source = "def test_parse_url():\n    assert parse_url('a') == 'b'\n"
+    error = "tests/test_a.py:2: in test_parse_url\nE   assert <function parse_url> == 'b'"
+    text = draft_for_a_bug_in("parse_url", {"test_parse_url": error}, source)
+    assert "assert parse_url('a') == 'b'" in text
+    assert "**Seen:**\n\n```text\n<function parse_url>\n```" in text
+    assert "[redacted]" not in text
+
+
+def test_a_private_function_is_hidden_and_so_is_the_test_named_after_it():
+    source = "def test_parse_url_twice():\n    assert _parse_url('a')\n"
+    text = draft_for_a_bug_in("_parse_url", {"test_parse_url_twice": "E   ValueError: no"}, source)
+    assert "assert [redacted]('a')" in text
     assert "parse" not in text.lower()
 
 
-def test_a_short_name_is_hidden_only_as_a_word():
-    assert "target [redacted] test[redacted]All" in draft("target get testGetAll", ["get"])
+def test_an_example_that_needs_no_redaction_is_preferred_and_stands_alone():
+    source = "def test_a():\n    assert _parse_url('a') == 1\ndef test_b():\n    assert parse_url('b') == 2\n"
+    text = draft_for_a_bug_in(
+        "_parse_url", {"test_a": "E   assert 0 == 1", "test_b": "E   assert 0 == 2"}, source
+    )
+    assert ("parse_url('b')" in text, "[redacted]" in text) == (True, False)
+
+
+def test_long_values_are_shown_where_they_differ():
+    text = draft(f"E   assert '{'a' * 600}seen' == '{'a' * 600}wanted'")
+    assert ("aseen'" in text, "awanted'" in text) == (True, True)
+
+
+def test_an_operator_in_a_string_is_no_comparison():
+    assert "Expected" not in draft("E   assert 'it is so' in 'no'")
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [("java.lang.AssertionError", "true"), ("expected to be false", "false"), ("E   assert False", "true")],
+)
+def test_a_bare_condition_is_told_as_true_or_false(error, expected):
+    assert f"**Expected:** `{expected}`" in draft(error)
+
+
+def test_a_path_of_the_machine_is_left_out_of_a_diff_and_of_a_list():
+    text = draft("-file:///tmp/x/a\nPATH=bin:/usr/local/bin\nhttp://tmp/x/a")
+    assert "-…\nPATH=bin:…\nhttp://tmp/x/a" in text
 
 
 def test_two_runs_give_the_same_text():
@@ -123,16 +167,12 @@ def test_what_a_test_says_stays_text(error):
 def test_an_unknown_error_is_quoted_and_none_at_all_is_no_fault():
     assert "```text\nIt broke.\n```" in draft("It broke.")
     assert draft("") == "A: wrong result\n\nThe check `a` fails.\n"
-    assert draft_issue({}, [], ()).startswith("Some tests fail")
+    assert draft_issue({}, []).startswith("Some tests fail")
 
 
 def test_a_few_different_failures_are_shown():
     failures = {f"test_{n}": f"E   assert {n // 2} == 90" for n in range(10)} | {"a_parent": ""}
-    assert re.findall(r"Seen:\*\* `(\d)`", draft_issue(failures, [], ())) == ["0", "1", "2"]
-
-
-def test_the_names_to_hide_come_from_the_fix():
-    assert hidden_from(GOLD_PATCH, ORIGINALS) == {"_apply_discount", "prices.py"}
+    assert re.findall(r"Seen:\*\* `(\d)`", draft_issue(failures, [])) == ["0", "1", "2"]
 
 
 def test_what_the_screen_would_object_to_is_redacted():
@@ -142,7 +182,7 @@ def test_what_the_screen_would_object_to_is_redacted():
         "a.py", buggy, buggy.replace("    ret", f"    if not items:\n        raise Empty('{said}')\n    ret")
     )
     failures, originals = {FAIL_TO_PASS: f"E   Failed: wanted raise Empty('{said}')"}, {"a.py": buggy}
-    assert screen(draft_issue(failures, [], ()), fix, originals).verdict != "clean"
+    assert screen(draft_issue(failures, []), fix, originals).verdict != "clean"
     assert (
         screen(screened_draft(failures, VERIFICATION.test_files, fix, originals), fix, originals).verdict
         == "clean"
@@ -155,20 +195,13 @@ def test_a_failing_block_is_shown_with_its_body():
     assert "    with raises(KeyError):\n        f()\n```" in text
 
 
-def test_a_redacted_example_is_not_added_to_a_whole_one():
-    failures = {"test_a": "AssertionError: 7 != 90", "test_b": "TypeError: set_value() takes a list"}
-    text = draft_issue(failures, [], {"set_value"})
-    assert "`90`" in text
-    assert "takes a list" not in text
-
-
 @pytest.mark.parametrize(
     ("test", "case"),
     [
         ("tests/test_a.py::test_a[x-1]", "x-1"),
         ("example.com/a TestA/empty_list", "empty_list"),
-        ("a.test.ts > joins > /a with {}", "/a with {}"),
-        ("a.test.ts > joins > test_a", None),
+        ("a.test.ts > /a with {}", "/a with {}"),
+        ("a.test.ts > test_a", None),
         ("tests/test_a.py::test_a", None),
     ],
 )

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from curation.forms.policy import TARGET, PolicyForm
-from curation.issue_drafts.censor import Censor
+from curation.issue_drafts.censor import steady
 from curation.models import Policy, Row
 from grading.core.recipes import settings_of
 from grading.core.task import Language
@@ -25,7 +25,7 @@ def test_a_language_is_known_by_each_of_its_suffixes(language):
     assert len(language) <= Row._meta.get_field("language").max_length
     for suffix in (*profile.suffixes, *profile.other_suffixes):
         assert (profile_of(f"a/b{suffix}"), language_name(f"a/b{suffix}")) == (profile, language.label)
-        assert Censor((), "").output(f"src/cart{suffix}:12: wrong") == "wrong"
+        assert steady(f"src/cart{suffix}:12: wrong", "") == "wrong"
 
 
 @each_language
