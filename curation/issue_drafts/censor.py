@@ -11,7 +11,9 @@ from grading.languages.suffixes import SOURCE_SUFFIX
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
-_SOURCE_PLACE = re.compile(rf"(?<![\w./@+-])[\w./@+-]+{SOURCE_SUFFIX}(?::|\"?,? line )\d+(?::\d+)?:? ?")
+_SOURCE_PLACE = re.compile(
+    rf"(?<![\w./@+-])[\w./@+-]+{SOURCE_SUFFIX}(?::|\"?,? line )(?:\d+(?::\d+)?|\[\d+,\d+\]):? ?"
+)
 # A server's error page quotes the stack in the middle of a line.
 _QUOTED_FRAME = re.compile(r"\bat [\w$.<>\[\] ]{1,100} \([^()\s]{1,400}:\d+:\d+\)")
 _ABSOLUTE_PATH = re.compile(r"(?<![\w./])(?<![\w/]-)(?:file://)?(?:/[\w.@+~-]+){2,}")
@@ -28,7 +30,7 @@ _CHANCE = (
     (re.compile(r" \(\d+(?:\.\d+)? ?m?s\)"), ""),
     (re.compile(r"\b\d+\.\d+ ?m?s\b"), "…"),
 )
-_MOMENT = re.compile(r"\b(20\d\d)[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_MOMENT = re.compile(r"\b(?:\w{3}, \d\d \w{3} )?(20\d\d)(?:[-/]\d\d[-/]\d\d)?[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?")
 
 
 def words_of(name: str) -> list[str]:

@@ -8,8 +8,9 @@ from textwrap import shorten
 from curation.issue_drafts.censor import steady, words_of
 from curation.issue_drafts.excerpts import SourceExcerpt, assertion_of, excerpt_of
 from curation.issue_drafts.expectations import Expectation, outcome_of
-from curation.issue_drafts.messages import arguments_of, message_of
+from curation.issue_drafts.messages import arguments_of, is_from_a_compiler, message_of
 from curation.issue_drafts.names import case_of, is_titled, position_of, short_name
+from curation.issue_drafts.outline import function_name
 from curation.issue_drafts.places import places_of
 from curation.issue_drafts.tables import Clues
 from grading.core.task import SourceFile
@@ -39,6 +40,10 @@ def example_of(test: str, error: str, files: Sequence[SourceFile]) -> Example:
     tests = "\n".join(file.content for file in files)
     place, helper = places_of(test, error, files)
     assertion = assertion_of(place, helper)
+    name = short_name(test)
+    if place and is_from_a_compiler(error):
+        # No test ran. The one that does not compile says what is wanted, below the faulty line too.
+        place, helper, name = replace(place, failing=None), None, function_name(place.body) or name
     own = "".join(text_of(each.body) for each in (place, helper) if each)
     message = steady(_without_own_source(message_of(error), own), tests)
     outcome = outcome_of(message, assertion)
@@ -47,11 +52,18 @@ def example_of(test: str, error: str, files: Sequence[SourceFile]) -> Example:
     case, excerpt = case_of(test, error), SourceExcerpt()
     if place:
         said = _first_failure(message, outcome) + arguments_of(error)
-        excerpt = excerpt_of(place, helper, short_name(test), Clues(case, position_of(test), said))
+        excerpt = excerpt_of(place, helper, name, Clues(case, position_of(test), said))
     if is_titled(test):
         # Only a title that the code computes tells more than the code.
         case = " > ".join(title for title in case.split(" > ") if title not in excerpt.code.replace("\\", ""))
-    return Example(_topic(test), steady(case, tests)[:_LONGEST_CASE], excerpt, assertion, message, outcome)
+    return Example(
+        _topic(name, is_titled(test)),
+        steady(case, tests)[:_LONGEST_CASE],
+        excerpt,
+        assertion,
+        message,
+        outcome,
+    )
 
 
 def _without_own_source(message: str, test: str) -> str:
@@ -72,9 +84,8 @@ def _first_failure(message: str, outcome: Expectation) -> str:
     return f"{before} {after} {outcome.expected}\n"
 
 
-def _topic(test: str) -> str:
-    name = short_name(test)
-    if is_titled(test):
+def _topic(name: str, is_a_title: bool) -> str:
+    if is_a_title:
         plain = " ".join(re.findall(r"[^\W_]+", name))
     else:
         plain = " ".join(word if word.isupper() else word.lower() for word in words_of(name))

@@ -48,7 +48,7 @@ _NOT_RAISED = re.compile(
 )
 # A condition with no values to show. The group holds what it should have been, if not true.
 _CONDITION = re.compile(
-    r"\Aassertion failed: (?!`)|\A(?:java.lang.)?AssertionError\Z|evaluated to a falsy value|"
+    r"\Aassertion failed: (?!`)|evaluated to a falsy value|"
     r"^expected to be (?:true|(false))$|\A(?:AssertionError: )?(?:assert False|False is not true)$|"
     r"\AShould be (?:true|(false))$",
     re.MULTILINE,
@@ -80,6 +80,15 @@ class Expectation:
     nothing_raised: bool = False
 
 
+def _condition(message: str, assertion: str) -> Expectation:
+    # JUnit 4 says nothing at all, so only the statement tells.
+    is_bare = re.fullmatch(r"[\w.]*Assertion\w*", message)
+    found = re.match(r"[\w.]*assert(?:True|(False))\(", assertion) if is_bare else _CONDITION.search(message)
+    if not found:
+        return Expectation()
+    return Expectation("false", "true") if found.lastindex else Expectation("true", "false")
+
+
 def outcome_of(message: str, assertion: str) -> Expectation:
     """`assertion` is the test's failing statement, which shows on which side it keeps the expected value."""
     message = message[:_LONGEST_MESSAGE]
@@ -94,9 +103,7 @@ def outcome_of(message: str, assertion: str) -> Expectation:
         customs = filter(None, (pattern.search(message) for pattern in _GO_CUSTOMS))
         found = min(customs, key=lambda match: match.start(), default=None)
     if not found:
-        if condition := _CONDITION.search(message):
-            return Expectation("false", "true") if condition.lastindex else Expectation("true", "false")
-        return Expectation()
+        return _condition(message, assertion)
     values = found.groupdict()
     seen, expected = values.get("left", values.get("seen")), values.get("right", values.get("expected"))
     if "left" in values and _EXPECTED_FIRST.search(assertion):

@@ -32,7 +32,9 @@ def screened_draft(
     chosen = _chosen({example: _told(example, censor) for example in read}, censor)
     first = next(iter(chosen))
     titles = (_title(first, first.topic), _title(first, ""))
-    blocks = [next((title for title in titles if not censor.objections(title)), "Wrong result")]
+    title = next((title for title in titles if not censor.objections(title)), "wrong result")
+    # Only after screening, since a capital would hide a name from the screen.
+    blocks = [title[0].upper() + title[1:]]
     for number, account in enumerate(chosen.values(), 1):
         blocks += [f"### Example {number}", account] if len(chosen) > 1 else [account]
     return censor.redacted("\n\n".join(blocks) + "\n")
@@ -77,8 +79,7 @@ def _title(example: Example, topic: str) -> str:
         symptom = "got {} instead of {}".format(*map(_span, values))
     else:
         symptom = "wrong result"
-    title = f"{topic}: {symptom}" if topic else symptom
-    return title[0].upper() + title[1:]
+    return f"{topic}: {symptom}" if topic else symptom
 
 
 def _account(example: Example, longest_span: int) -> Iterator[str]:

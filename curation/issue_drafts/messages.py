@@ -15,7 +15,11 @@ _RUST = re.compile(
 _GO_PANIC = re.compile(r"^(?:panic|fatal error): .*?(?= \[recovered|$)", re.MULTILINE)
 _TESTIFY = re.compile(r"^\s*Error:[ \t]+(.*?)(?=^\s*(?:Test|Error Trace):|\Z)", re.MULTILINE | re.DOTALL)
 _GO_REPORT = re.compile(r"^( +|\t+)\S+\.go:\d+: ?(.*(?:\n\1[ \t].*)*)", re.MULTILINE)
-_FIRST_FRAME = re.compile(r"^\s+at \S.*[\d)>]$|^\S*@\S+:\d+|^ \u276f |^goroutine \d+", re.MULTILINE)
+_FIRST_FRAME = re.compile(
+    r"^\s+at \S.*[\d)>]$|^\S*@\S+:\d+|^ \u276f |^goroutine \d+|"
+    r"^\[ERROR\] Failed to execute goal .*Compilation",
+    re.MULTILINE,
+)
 # Quoted source, and what Go's runner says of every test.
 _CHATTER = re.compile(
     r"^(?:\s*>?\s*\d* \|(?: .*)?|\s*(?:-->|:::) .*|\s*(?:--- FAIL|=== ).*|Test\S*:)$\n?", re.MULTILINE
@@ -24,17 +28,28 @@ _CHATTER = re.compile(
 
 def message_of(error: str) -> str:
     error = re.sub(r"\ASubtest: .*\n", "", _COLOUR.sub("", error).replace("\r\n", "\n"))
-    readers = (_pytest, _traceback, _rust, _go)
+    readers = (_exception_group, _pytest, _traceback, _rust, _go)
     found = next((message for reader in readers if (message := reader(error)) is not None), None)
     if found is None:
         found = _CHATTER.sub("", _FIRST_FRAME.split(error, maxsplit=1)[0])
     return dedent(found).strip()
 
 
+def is_from_a_compiler(error: str) -> bool:
+    return bool(
+        re.search(r"(?m)\A# \S+ \[\S+\]$|^error\[E\d+\]|^\[ERROR\] COMPILATION|\.java:\d+: error:", error)
+    )
+
+
 def arguments_of(error: str) -> str:
     """The values of a test's parameters, which pytest lists above its source."""
     found = re.match(r"(?:\w+ = .*\n)+\n", error)
     return found[0] if found else ""
+
+
+def _exception_group(error: str) -> str | None:
+    members = re.split(r"(?m)^ +\+(?:-\+)?-{8,}(?: \d+ -{8,})?$", error)
+    return _traceback(re.sub(r"(?m)^ +\| ?", "", members[1])) if members[1:] else None
 
 
 def _pytest(error: str) -> str | None:

@@ -170,7 +170,8 @@ def holds_tests(statement: Node) -> bool:
 
 
 def names_in(node: Node) -> set[str]:
-    return {text_of(each) for each in descendants(node) if each.type in _NAMES and not _is_member(each)}
+    names = (each for each in descendants(node) if each.type in _NAMES and not _is_member(each))
+    return set(map(text_of, names)) - {"_"}
 
 
 def _is_member(name: Node) -> bool:

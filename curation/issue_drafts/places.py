@@ -23,9 +23,10 @@ from curation.issue_drafts.outline import (
 from grading.core.task import SourceFile
 from grading.languages.common.parser import text_of
 
-_FRAME = re.compile(r'(?<![\w./@+-])([\w./@+-]++)(?::|", line )(\d{1,7})')
+_FRAME = re.compile(r'(?<![\w./@+-])([\w./@+-]++)(?::\[?|", line )(\d{1,7})')
 # Go gives the line of what a test logs, just as of a failure.
 _LOGS = re.compile(r"\w+\.Logf?\(")
+_TEST_FUNCTION = re.compile(r"func Test[A-Z_]|@\w*Test\b|public void test")
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$[\w.]+|%[a-z#]|\\.")
 
 
@@ -48,7 +49,7 @@ def places_of(test: str, error: str, files: Sequence[SourceFile]) -> tuple[Place
         # What does not compile fails every test, so the error may lie in another.
         own = own or [place for place in frames if _is_a_test(place.body)]
     found = own[0] if own else _by_name(test, files)
-    helpers = [place for place in frames if place not in own and place.body.type != "macro_invocation"]
+    helpers = [place for place in frames if place not in own and not _is_a_test(place.body)]
     if not found:
         return next(iter(frames), None), None
     # Python lists the innermost frame last.
@@ -87,7 +88,7 @@ def _body_around(statement: Node, outline: Outline) -> Node:
 
 def _is_a_test(body: Node) -> bool:
     is_marked = any(text_of(attribute).endswith("test]") for attribute in attributes_of(body))
-    return is_marked or bool(re.match("Test[A-Z_]", function_name(body)) or TEST_CALL.match(text_of(body)))
+    return is_marked or bool(_TEST_FUNCTION.match(text_of(body)) or TEST_CALL.match(text_of(body)))
 
 
 def _by_name(test: str, files: Sequence[SourceFile]) -> Place | None:

@@ -156,8 +156,17 @@ def _rows_in(source: Node) -> list[Row]:
             cases = lines[1 + (node.type == "template_string") : -1]
             return [Row(range(at, at + 1), text) for at, text in cases if text.strip()]
         if len(items := _items(node)) > 1 and not _names_parameters(node):
-            return rows_at(items)
+            return [row for item in items for row in _spread(item, source) or rows_at([item])]
     return []
+
+
+def _spread(item: Node, source: Node) -> list[Row]:
+    """The rows of another table above, which this one takes in."""
+    names = names_in(item) if item.type in ("spread_element", "list_splat") else set()
+    others = (
+        [each for each in _definitions(names, item) if each.end_byte <= source.start_byte] if names else []
+    )
+    return _rows_in(others[0]) if others else []
 
 
 def _items(node: Node) -> list[Node]:

@@ -83,6 +83,11 @@ TABLES = {
         "  rows.forEach((row) => {\n    it(row.name, () => {\n"
         "      expect(legs(row.name)).toBe(row.n)FAILS\n    })\n  })\n})\n",
     ),
+    "a table spread into another": (
+        JS, "test/a.test.js > bee", CHAI, "  ['{}', {}],",
+        "const some = [\nROWS\n]\nconst all = [\n  ...some,\n  ['cow', 4],\n]\n"
+        "for (const [name, n] of all) {\n  it(name, () => {\n    same(legs(name), n)FAILS\n  })\n}\n",
+    ),
     "loop in a test": (
         TS, "test/a.test.ts > counts", CHAI, "    ['{}', {}],",
         "it('counts', () => {\n  for (const [name, n] of [\nROWS\n  ]) {\n"
@@ -230,6 +235,32 @@ def test_a_check_in_a_callback_is_shown_with_what_sets_it_off():
     source = "it('a', () => {\n  app.use((req) => {\n    assert(req.ok)FAILS\n  })\n  app.get('/pears')\n})\n"
     text = drafted(JS, "test/a.test.js > a", source, "no")
     assert "app.get('/pears')\n})\n```\n\n**Fails at:** `assert(req.ok)`" in text
+
+
+def test_another_test_that_does_not_compile_is_no_helper():
+    source = "#[test]\nfn a() {\n    ant();FAILS\n}\n#[test]\nfn b() {\n    bee();\n}\n"
+    assert "bee" not in drafted(
+        (RUST[0], "no\n --> tests/a.rs:{line}:5\n --> tests/a.rs:7:5"), "c::a a", source, ""
+    )
+
+
+def test_the_test_that_does_not_compile_is_shown_whole_in_place_of_the_one_asked_for():
+    source = "class ATest {\n  @Test\n  void a() {}\n"
+    source += "  @Test\n  void sums() {\n    add();FAILS\n    same(2);\n  }\n}\n"
+    error = f"[ERROR] COMPILATION ERROR :\n[ERROR] {JAVA[0]}:[{{line}},5] cannot find symbol"
+    text = drafted((JAVA[0], error), "ATest#a", source, "")
+    assert text.startswith("Sums:")
+    assert "  same(2);\n}\n```\n\n**Fails at:** `add();`" in text
+    assert "[ERROR] cannot find symbol" in text
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"), [("assertTrue", ["true"]), ("assertFalse", ["false"]), ("assertNull", [])]
+)
+def test_a_bare_junit_error_is_read_from_its_statement(call, expected):
+    source = f"class ATest {{\n  void a() {{\n    {call}(ok());FAILS\n  }}\n}}\n"
+    text = drafted((JAVA[0], JAVA[1].replace(": {said}", "")), "ATest#a", source, "")
+    assert re.findall(r"Expected:\*\* `(\w+)`", text) == expected
 
 
 def test_without_a_frame_a_test_is_told_from_its_namesake_by_its_group():

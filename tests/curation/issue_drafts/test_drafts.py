@@ -13,6 +13,9 @@ COMPARISONS = {
     "E        +  where 7 = f()\n",
     "unittest": 'Traceback (most recent call last):\n  File "t.py", line 2, in a\n    f()\n'
     "AssertionError: 7 != 90",
+    "exception group": "  | ExceptionGroup: two\n  +-+---------------- 1 ----------------\n"
+    '    |   File "t.py", line 2, in a\n    |     f()\n    | AssertionError: assert 7 == 90\n'
+    "    +------------------------------------",
     "go": "TestA:\n    a_test.go:9: F(1) = 7, want 90",
     "go, got first": "TestA:\n    a_test.go:9: got 7, want 90",
     "go, got last": "TestA:\n    a_test.go:9: expected 90 but got 7",
@@ -109,6 +112,11 @@ def test_a_public_function_is_called_in_the_reproduction_and_named_in_no_sentenc
     assert "[redacted]" not in text
 
 
+def test_a_title_that_names_the_function_is_not_used():
+    text = draft_for_a_bug_in("parseUrl", {"a.js > parseUrl works": "AssertionError: 7 != 90"}, "")
+    assert text.startswith("Got `7` instead of `90`\n")
+
+
 def test_a_private_function_is_hidden_and_so_is_the_test_named_after_it():
     source = "def test_parse_url_twice():\n    assert _parse_url('a')\n"
     text = draft_for_a_bug_in("_parse_url", {"test_parse_url_twice": "E   ValueError: no"}, source)
@@ -135,7 +143,7 @@ def test_an_operator_in_a_string_is_no_comparison():
 
 @pytest.mark.parametrize(
     ("error", "expected"),
-    [("java.lang.AssertionError", "true"), ("expected to be false", "false"), ("E   assert False", "true")],
+    [("expected to be false", "false"), ("E   assert False", "true")],
 )
 def test_a_bare_condition_is_told_as_true_or_false(error, expected):
     assert f"**Expected:** `{expected}`" in draft(error)
@@ -149,7 +157,7 @@ def test_a_path_of_the_machine_is_left_out_of_a_diff_and_of_a_list():
 def test_two_runs_give_the_same_text():
     error = (
         "E   OSError: <A at 0x7f{0}d6cd4602> B@1b6d358{0} /tmp/pytest-{0}/a 127.0.0.1:3682{0} "
-        "2031-01-0{0} 10:00:0{0} took 0.{0}s for /api/users"
+        "2031-01-0{0} 10:00:0{0} Mon, 0{0} Jan 2031 10:00:0{0} GMT took 0.{0}s for /api/users"
     )
     assert draft(error.format(1)) == draft(error.format(2))
     assert "/api/users" in draft(error.format(1))

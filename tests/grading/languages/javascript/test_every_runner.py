@@ -84,3 +84,12 @@ def test_karma_runs_only_the_rows_files_in_chromium(need, real_project):
         "spec/other.js": "describe('other', () => { it('is left out', () => {}); });\n",
     }
     assert_measured(real_project(files, tests={"spec/add.js": CASES}).verified(), "spec/add.js")
+
+
+def test_vitest_keeps_the_values_that_its_message_cuts_short(real_project):
+    path, start = "test/add.test.js", "a" * 60
+    case = f"it('sums', () => expect('{start}' + add(1, 2)).toBe('{start}3'));\n"
+    files = {"package.json": manifest({"test": "vitest --globals"}, {"vitest": "2.1.9"})}
+    tests = {path: f"const {{ add }} = require('../src/add');\n{case}it('last', () => {{}});\n"}
+    failures = real_project(files, tests=tests).verified().failures
+    assert f"\nExpected: {start}3\nReceived: {start}" in failures[f"{path} > sums"]
