@@ -12,7 +12,6 @@ class TokenForm(forms.Form):
     person = forms.ModelChoiceField(
         User.objects.filter(is_active=True).order_by(Lower("username")),
         label="Acts as",
-        required=False,
         empty_label=None,
     )
 

@@ -21,7 +21,7 @@ class Bearer(HttpBearer):
     def __call__(self, request: HttpRequest) -> User:
         person: User | None = super().__call__(request)
         if person is None:
-            raise _unknown("Send a token in the header “Authorization: Bearer TOKEN”.", "Bearer")
+            raise _unknown("Send a token in the header `Authorization: Bearer TOKEN`.", "Bearer")
         request.user = person
         if self.admins_only and not is_admin(request):
             raise Failure(403, f"Only admins can do this, and {person} is an annotator.")

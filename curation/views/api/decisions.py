@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router, Status
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import ConfigDict, Field, StrictBool, StrictInt
 
 from curation.actions.review.decision_list import ListedDecision
 from curation.actions.review.decisions import review_row, rule_on_row
@@ -21,6 +21,8 @@ router = Router(auth=ANYONE, tags=["Rows"])
 
 
 class NewDecision(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"choice": "accept", "revision": 1}]})
+
     choice: Choice
     revision: StrictInt = Field(ge=1)
     """The revision that you decide on. If the row has been edited since, nothing is decided."""

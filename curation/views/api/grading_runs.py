@@ -19,7 +19,7 @@ from curation.models.grading_runs import LONGEST_NAME
 from curation.views.access import actor
 from curation.views.api.bearers import ADMINS
 from curation.views.api.failures import BadFields
-from curation.views.api.inputs import Input, valid
+from curation.views.api.inputs import Upload, valid
 from curation.views.api.outputs import Output, Progress, replies
 from curation.views.api.paging import Page, Paging, paged
 from curation.views.results.scoreboard import columns_of
@@ -27,7 +27,7 @@ from curation.views.results.scoreboard import columns_of
 router = Router(auth=ADMINS, tags=["Grading"])
 
 
-class NewRun(Input):
+class NewRun(Upload):
     release: int = Field(ge=1)
     """The id of a finished release."""
     model: str = Field("", max_length=LONGEST_NAME)

@@ -17,7 +17,7 @@ from curation.sources.selection import MOST_ROWS
 from curation.views.access import actor
 from curation.views.api.bearers import ADMINS
 from curation.views.api.failures import BadFields
-from curation.views.api.inputs import Input, Word, valid
+from curation.views.api.inputs import Repo, Upload, valid
 from curation.views.api.outputs import Output, Progress, replies
 from curation.views.api.paging import Page, Paging, paged
 from curation.views.imports.fates import Fates
@@ -28,10 +28,10 @@ BAD_ROWS_SHOWN = 1000
 router = Router(auth=ADMINS, tags=["Imports"])
 
 
-class NewImport(Input):
+class NewImport(Upload):
     origin: str = Field("", max_length=MAX_ORIGIN)
     """The dataset's name, such as swe-bench-lite. Without it, rows may get no credit."""
-    repo: list[Word] = []
+    repo: list[Repo] = []
     """Only these repositories, such as pallets/flask or tokio-rs/*."""
     language: list[Language] = []
     """Only these languages."""

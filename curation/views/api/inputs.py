@@ -8,21 +8,28 @@ from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.files.uploadedfile import UploadedFile
 from django.forms import BaseForm
 from django.http import HttpRequest
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator, model_validator
 
 from curation.sources.checks import storable
+from curation.sources.selection import repo_patterns
 from curation.views.api.failures import BadFields
 
 F = TypeVar("F", bound=BaseForm)
 
-# A member of a list that a form takes as one text, with commas between.
-Word = Annotated[str, Field(pattern=r"^[^\s,]+$")]
-
 UNKNOWN = "There is no such field."
 
 
+def _one_repo(text: str) -> str:
+    if len(repo_patterns(text)) != 1:
+        raise ValueError("Give one repository in each member of the list")
+    return text
+
+
+Repo = Annotated[str, AfterValidator(_one_repo)]
+
+
 class Input(BaseModel):
-    """A query, or the fields beside an uploaded file."""
+    """By itself, a query."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
@@ -37,6 +44,15 @@ class Input(BaseModel):
     def form_data(self) -> dict[str, Any]:
         given = self.model_dump(mode="json", exclude_none=True)
         return {name: int(value) if isinstance(value, bool) else value for name, value in given.items()}
+
+
+class Upload(Input):
+    """The fields beside an uploaded file. As in any form, an empty one is not given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, given: dict[str, object]) -> dict[str, object]:
+        return {name: value for name, value in given.items() if value not in ("", [""])}
 
 
 class Body(Input):
@@ -65,8 +81,9 @@ def refusing_unknown_names(operation: Callable[..., Any]) -> Callable[..., Any]:
         else:
             causes = dict.fromkeys(request.GET, "A POST takes its fields in the body, not in the address.")
             if known:
+                files = {"file": known.pop("file")}
                 causes |= _faults(dict(request.POST.lists()), known)
-                causes |= _faults(dict(request.FILES.lists()), {"file": known["file"]})
+                causes |= _faults(dict(request.FILES.lists()), files)
         if causes:
             raise BadFields(causes)
         return operation(request, **arguments)
@@ -86,6 +103,6 @@ def _known(arguments: Mapping[str, object]) -> Iterator[tuple[str, bool]]:
 def _faults(given: Mapping[str, list[Any]], known: Mapping[str, bool]) -> Iterator[tuple[str, str]]:
     for name, values in given.items():
         if name not in known:
-            yield name, f"{UNKNOWN} This address takes {', '.join(known) or 'none'}."
+            yield name, f"{UNKNOWN} Here, the API takes {', '.join(known) or 'none'}."
         elif len(values) > 1 and not known[name]:
             yield name, "Give it only once."

@@ -39,7 +39,11 @@ def _field(fault: dict[str, Any]) -> str:
 def _cause(fault: dict[str, Any]) -> str:
     if not _field(fault) and fault["type"] != "string_unicode":
         return "The body must be a JSON object."
-    return UNKNOWN if fault["type"] == "extra_forbidden" else f"{fault['msg'].removeprefix('Value error, ')}."
+    return (
+        UNKNOWN
+        if fault["type"] == "extra_forbidden"
+        else f"{fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+    )
 
 
 api = _API(title="PatchBench", version="1", description=DESCRIPTION, openapi_url=None, docs_url=None)

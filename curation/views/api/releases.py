@@ -7,7 +7,7 @@ from datetime import datetime
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import ConfigDict, Field, StrictBool, StrictInt
 
 from curation.actions.releases.creation import queue_release
 from curation.errors import Refused
@@ -20,7 +20,7 @@ from curation.sources.candidate import Source
 from curation.sources.selection import MOST_ROWS
 from curation.views.access import actor
 from curation.views.api.bearers import ADMINS
-from curation.views.api.inputs import Body, Word, valid
+from curation.views.api.inputs import Body, Repo, valid
 from curation.views.api.outputs import Output, Progress, replies
 from curation.views.api.paging import Page, Paging, paged
 from curation.views.releases.release_page import file_of
@@ -35,14 +35,16 @@ router = Router(auth=ADMINS, tags=["Releases"])
 class NewRelease(Body):
     """With no filter, it asks for every approved row. An empty list is refused, lest it mean them all."""
 
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "v1.0"}]})
+
     name: str = ""
     """Such as v1.0."""
-    ids: list[str] = Field([], min_length=1)
+    ids: list[str] = Field(default_factory=list, min_length=1)
     """Only these rows, by our ids or upstream's."""
-    language: list[Language] = Field([], min_length=1)
+    language: list[Language] = Field(default_factory=list, min_length=1)
     source: Source | None = None
     leak: Verdict | None = None
-    repo: list[Word] = Field([], min_length=1)
+    repo: list[Repo] = Field(default_factory=list, min_length=1)
     """Such as pallets/flask or tokio-rs/*."""
     batch: StrictInt | None = Field(None, ge=1)
     """The id of the import that the rows came in."""

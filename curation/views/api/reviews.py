@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from ninja import Query, Router
 
@@ -24,7 +24,8 @@ router = Router(auth=ADMINS, tags=["Reviews"])
 @router.get("/reviews", response=replies(Page[ListedDecision]))
 def list_reviews(request: HttpRequest, filters: Query[Filters], paging: Query[Paging]) -> object:
     """The decisions on the rows that pass the filters, with those undone and those on earlier revisions."""
-    decisions = Decision.objects.filter(row__in=filters.rows(request).values("pk"))
+    # With `row__in`, SQLite would try each of the page's decisions against every row.
+    decisions = Decision.objects.filter(Exists(filters.rows(request).filter(pk=OuterRef("row"))))
     return paged(request, paging, decisions, partial(_shown, request))
 
 

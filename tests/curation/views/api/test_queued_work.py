@@ -18,7 +18,15 @@ from tests.support.graded import json_file, make_run, predictions_file
 
 def test_an_import_runs_until_no_row_is_pending(lead):
     file = json_file(swe_bench_row(1), swe_bench_row(2, repo="acme/other"), swe_bench_row(3, base_commit="?"))
-    started = lead.upload("imports", file=file, origin="ours", repo=["acme/prices", "a/*"], dry_run="false")
+    started = lead.upload(
+        "imports",
+        file=file,
+        origin="ours",
+        repo=["acme/prices", "a/*"],
+        dry_run="false",
+        limit="",
+        language="",
+    )
     path = f"imports/{started.json()['id']}"
     assert (started.status_code, started.json()["status"]) == (202, "running")
 
