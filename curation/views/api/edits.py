@@ -41,6 +41,8 @@ class Evidence(Output):
     end: int
     """The quote's place in that text, in code points."""
     quote: str
+    model: str
+    """The model that quoted it. Empty for what a rule found."""
 
 
 class Screening(Output):

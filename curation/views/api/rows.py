@@ -64,7 +64,7 @@ class File(Output):
 
 
 class WholeRow(RowSummary):
-    """With the fields of a release's `tasks.jsonl` and `gold.jsonl`, and two of its `provenance.jsonl`.
+    """With the fields of a release's `tasks.jsonl` and `gold.jsonl`, and a few more.
 
     Until the row is verified, `screening` is null, the patches are as imported, and the lists are empty.
     """
@@ -73,6 +73,8 @@ class WholeRow(RowSummary):
     """When the fix was made."""
     base_commit: str
     issue_text: str
+    issue_model: str
+    """The model whose suggested text was taken for the issue, if any."""
     context_files: list[File] = []
     buggy_files: list[str] = []
     test_files: list[File] = []
@@ -132,7 +134,11 @@ def _contents(row: Row) -> dict[str, object]:
     imported = {
         name: getattr(task, name) for name in ("base_commit", "gold_patch", "test_patch", "bug_patch")
     }
-    imported |= {"issue_text": revision.issue_text, "created_at": row.dated_at}
+    imported |= {
+        "issue_text": revision.issue_text,
+        "issue_model": revision.issue_model,
+        "created_at": row.dated_at,
+    }
     if row.state not in VERIFIED:
         return imported
     released = release_row(row)
