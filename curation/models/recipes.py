@@ -5,6 +5,7 @@ from django.urls import reverse
 from curation.models.fields import PackedField
 from curation.models.jobs import Job
 from curation.models.rows import language_choices
+from curation.recipes.file import LONGEST_MODEL
 from grading.core.recipes import Attempt, SavedRecipe, Settings
 from grading.languages.registry import family_of
 
@@ -25,6 +26,8 @@ class Recipe(models.Model):
     changes: PackedField[Settings] = PackedField(of=Settings, default=dict)
     # It worked for a row. Otherwise an admin wrote it.
     learned = models.BooleanField(default=False)
+    # The model that suggested it, if one did. Such a recipe is learned too.
+    model = models.CharField(max_length=LONGEST_MODEL, blank=True, default="")
     # None for workers and the command line.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     updated_at = models.DateTimeField(auto_now=True)
@@ -54,7 +57,7 @@ class Recipe(models.Model):
 
     @property
     def saved(self) -> SavedRecipe:
-        return SavedRecipe(self.changes, self.first_day, self.last_day, self.learned, self.pk)
+        return SavedRecipe(self.changes, self.first_day, self.last_day, self.learned, self.pk, self.model)
 
 
 class TriedRecipe(models.Model):

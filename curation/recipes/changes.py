@@ -37,7 +37,7 @@ def checked(language: Language, table: Settings) -> Settings:
     changes: Settings = _plain(table)
     ecosystem = ecosystem_for(language)
     try:
-        ecosystem.recipe_type.check_keys(_keys(changes))
+        ecosystem.recipe_type.check_keys(keys_of(changes))
         for key, more in changes.get(ADD, {}).items():
             _check_addition(key, more, ecosystem.example[key])
         ecosystem.check(changed(ecosystem.example, changes))
@@ -46,7 +46,7 @@ def checked(language: Language, table: Settings) -> Settings:
     return changes
 
 
-def _keys(changes: Settings) -> Iterator[str]:
+def keys_of(changes: Settings) -> Iterator[str]:
     added, unset = changes.get(ADD, {}), changes.get(UNSET, [])
     if not isinstance(added, dict):
         raise BadRecipe(f"{ADD} must be a table: write [{ADD}], and below it the lists to extend.")

@@ -16,6 +16,7 @@ from grading.core.task import Language
 
 FORMAT_VERSION = 1
 MOST_BYTES = 5_000_000
+LONGEST_MODEL = 200
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,12 @@ class RecipeEntry:
     last_day: date | None = None
     learned: bool = False
     changes: Settings = field(default_factory=dict)
+    # The model that suggested it, if one did.
+    model: str = ""
 
     @property
     def scope(self) -> tuple[object, ...]:
-        return self.repo.lower(), self.language, self.first_day, self.last_day, self.learned
+        return self.repo.lower(), self.language, self.first_day, self.last_day, self.learned, self.model
 
 
 def write_recipes(entries: Iterable[RecipeEntry]) -> str:
@@ -38,7 +41,7 @@ def write_recipes(entries: Iterable[RecipeEntry]) -> str:
 
 def _as_table(entry: RecipeEntry) -> str:
     """Left to itself, the writer would put a short entry on one line."""
-    fields = vars(entry) | {"learned": entry.learned or None}
+    fields = vars(entry) | {"learned": entry.learned or None, "model": entry.model or None}
     return "[" + as_toml({"recipe": fields}).replace("]", "]]", 1)
 
 
@@ -70,6 +73,10 @@ def read_recipes(data: bytes) -> list[RecipeEntry]:
 def checked_entry(entry: RecipeEntry) -> RecipeEntry:
     if entry.first_day and entry.last_day and entry.first_day > entry.last_day:
         raise BadRecipe(f"The first day, {entry.first_day}, is after the last, {entry.last_day}.")
+    if entry.model and not entry.learned:
+        raise BadRecipe("A model's recipe needs learned = true. To make it yours, remove its model line.")
+    if len(entry.model) > LONGEST_MODEL or not entry.model.isprintable():
+        raise BadRecipe(f"model must be a name of up to {LONGEST_MODEL} characters.")
     try:
         repo = check_repo(entry.repo)
     except InvalidRow as error:

@@ -10,10 +10,11 @@ def saved_recipes_for(row: Row) -> list[SavedRecipe]:
 
 def learn(row: Row, attempt: Attempt) -> None:
     """Call it in the transaction that stores the verified row."""
-    if row.submission.task.has_own_setup or (attempt.saved and not attempt.saved.learned):
+    # What was learned from a model's recipe would reach other rows without the model's name.
+    if row.submission.task.has_own_setup or (attempt.saved and attempt.saved.is_firm):
         return
     day = attempt.day
-    recipes = Recipe.objects.of(row.repo, row.language).filter(learned=True)
+    recipes = Recipe.objects.of(row.repo, row.language).filter(learned=True, model="")
     near = [recipe for recipe in recipes if recipe.saved.covers(day)]
     offered = choose((recipe.saved for recipe in near), day)
     if offered and offered.changes == attempt.changes:
@@ -24,5 +25,5 @@ def learn(row: Row, attempt: Attempt) -> None:
     # That the rules alone sufficed is worth keeping only where it corrects a memory.
     elif attempt.changes or offered:
         scope = {"repo": row.repo, "language": row.language, "first_day": day, "last_day": day}
-        Recipe.objects.filter(learned=True, **scope).delete()
+        Recipe.objects.filter(learned=True, model="", **scope).delete()
         Recipe.objects.create(changes=attempt.changes, learned=True, **scope)

@@ -1,6 +1,7 @@
 """The slow part of a job: verify and slice a task. Nothing here is stored."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from curation.demo.files import ensure_demo
 from curation.licences.detection import Finding, detect_licence
 from curation.models import Measurement, Row
 from curation.preview import originals_of
+from curation.recipes.setup_files import MENDABLE, setup_files
 from curation.slicing.window import slice_context
 from grading.core.config import Config
 from grading.core.errors import Dropped, RowError
@@ -48,7 +50,7 @@ def measure(
 
     verification = verify(task, config, log, excused=excused, saved=saved, foresee=foresee)
     if verification.loss:
-        return Measurement(verification=verification)
+        return Measurement(verification=verification, setup_files=_setup_files(task, config, verification))
     try:
         measurement = ahead.result(slicing(verification))
     except RowError as error:
@@ -56,6 +58,14 @@ def measure(
         return Measurement(verification=replace(verification, loss=loss))
     measurement.verification = verification
     return measurement
+
+
+def _setup_files(task: Task, config: Config, verification: Verification) -> dict[str, str]:
+    if verification.loss and verification.loss.reason in MENDABLE and verification.base_commit:
+        with suppress(RowError):
+            tree = open_tree(task.repo, verification.base_commit, config, Log())
+            return setup_files(tree, task.language, verification.buggy_files)
+    return {}
 
 
 def _sliced(task: Task, issue_text: str, config: Config, verification: Verification) -> Measurement:

@@ -23,7 +23,7 @@ from grading.languages.registry import family_of
 def entry_of(recipe: Recipe) -> RecipeEntry:
     language = Language(recipe.language)
     return RecipeEntry(
-        recipe.repo, language, recipe.first_day, recipe.last_day, recipe.learned, recipe.changes
+        recipe.repo, language, recipe.first_day, recipe.last_day, recipe.learned, recipe.changes, recipe.model
     )
 
 
@@ -42,6 +42,13 @@ def save_recipe(actor: User, entry: RecipeEntry, recipe_id: int | None = None, s
         )
     if (rival := _same_scope(entry)) and rival != recipe:
         raise Refused(f"There is already a recipe for {rival}. Edit that one, or give other days.")
+    _store(actor, recipe, entry, "Saved")
+    return recipe
+
+
+def save_suggested(actor: User | None, entry: RecipeEntry) -> Recipe:
+    """It can replace only the same model's recipe for the same days. Call it within a transaction."""
+    recipe = _same_scope(entry) or Recipe()
     _store(actor, recipe, entry, "Saved")
     return recipe
 
@@ -83,7 +90,7 @@ def retry_group(actor: User, recipe: Recipe) -> int:
 
 
 def _same_scope(entry: RecipeEntry) -> Recipe | None:
-    recipes = Recipe.objects.of(entry.repo, entry.language)
+    recipes = Recipe.objects.of(entry.repo, entry.language).filter(model=entry.model)
     return recipes.filter(first_day=entry.first_day, last_day=entry.last_day, learned=entry.learned).first()
 
 
@@ -108,4 +115,5 @@ def _release_held(actor: User | None, recipe: Recipe) -> None:
 def _record(actor: User | None, verb: str, recipe: Recipe) -> None:
     # Recorded whole, so that an overwritten recipe can be had again.
     kind = "learned recipe" if recipe.learned else "recipe"
+    kind = f"recipe that the model {recipe.model} suggested" if recipe.model else kind
     record(None, actor, Event.Kind.RECIPES, f"{verb} the {kind} for {recipe}.\n{as_toml(recipe.changes)}")

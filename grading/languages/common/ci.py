@@ -26,10 +26,15 @@ def ci_values(tree: Tree, *keys: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def ci_documents(tree: Tree) -> Iterator[dict[str, Any]]:
-    """Each file as tables, lists and texts. Those that are named for tests come first."""
+def ci_paths(tree: Tree) -> list[str]:
+    """Those that are named for tests come first."""
     paths = filter(_FILES.fullmatch, tree.paths())
-    for path in sorted(paths, key=lambda path: not re.search(r"(?i)/(ci|tests?|build|main)\.", path)):
+    return sorted(paths, key=lambda path: not re.search(r"(?i)/(ci|tests?|build|main)\.", path))
+
+
+def ci_documents(tree: Tree) -> Iterator[dict[str, Any]]:
+    """Each file as tables, lists and texts."""
+    for path in ci_paths(tree):
         with suppress(yaml.YAMLError, RecursionError):
             document = yaml.load(tree.text(path) or "", yaml.BaseLoader)
             yield from [document] if isinstance(document, dict) else []
