@@ -58,6 +58,7 @@ class JobKind(StrEnum):
     SUGGEST = "suggest", "suggestion", QueueName.MODEL
     INJECT = "inject", "batch", QueueName.VERIFY
     STRENGTH = "strength", "strength", QueueName.VERIFY
+    TRIAL = "trial", "suggestion", QueueName.VERIFY
     GRADE = "grade", "prediction", QueueName.VERIFY
     VERIFY = "verify", "row", QueueName.VERIFY
 

@@ -203,6 +203,8 @@ class Measurement(models.Model):
     context: PackedField[Context | None] = PackedField(of=Context, null=True)
     # The buggy text of the files that the patches touch, so that pages and the screen need no repository.
     originals: PackedField[dict[str, str]] = PackedField(of=dict[str, str], default=dict)
+    # For a row whose set-up failed: the start of the files that say how to set it up.
+    setup_files: PackedField[dict[str, str]] = PackedField(of=dict[str, str], default=dict)
     contract_version = models.PositiveSmallIntegerField(default=1)
     # A digest of the recipe that an admin had written for this commit when the job began, if any.
     written_recipe = models.CharField(max_length=64, blank=True, default="")

@@ -35,7 +35,7 @@ def without_our_own(output: str) -> str:
     """For what commands printed here. It goes by form, since another host's worker may have run them."""
     text = _STATED.sub(rf"\1{MASK}", without_secrets(without_colour(output)))
     text = _ADDRESS.sub(_shown_address, without_cache(text))
-    return _PATH.sub("\u2026\\1", _ACCOUNT.sub("/home", text))
+    return _PATH.sub("\u2026\\1", _ACCOUNT.sub("\u2026", text))
 
 
 def _shown_address(found: re.Match[str]) -> str:

@@ -15,6 +15,7 @@ from curation.actions.revisions.additions import end_addition, make_addition
 from curation.actions.revisions.catalogues import fail_catalogue, make_catalogue
 from curation.actions.searches.job import end_search, search_as_queued
 from curation.actions.suggestions.job import fail_suggestion, follow_verification, make_suggestion
+from curation.actions.suggestions.recipes.trial import try_proposal
 from curation.actions.verification.job import lose_row, verify_row
 from curation.actions.verification.strength import end_strength, measure_row
 from curation.models import Job, JobKind, Prediction, Row
@@ -117,6 +118,14 @@ HANDLERS: dict[str, Handler] = {
         hint="{job.suggestion.model_name}",
         ending=lambda suggestion: f"{suggestion}: {suggestion.sentence or suggestion.status}",
         outcome=lambda suggestion: f"{suggestion.get_status_display().lower()} with the model",
+    ),
+    JobKind.TRIAL: Handler(
+        run=try_proposal,
+        fail=lambda suggestion, loss: fail_suggestion(suggestion.pk, loss.sentence),
+        link=lambda job: reverse("job_log", args=[job.subject.row_id, job.pk]),
+        label="Trying a recipe on {job.suggestion.row_id}",
+        hint="{job.suggestion.model_name}",
+        ending=lambda suggestion: f"{suggestion}: {suggestion.sentence or 'the try failed.'}",
     ),
     JobKind.GRADE: Handler(
         run=grade_prediction,

@@ -9,9 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
+from curation.actions.suggestions.controls import cancel_suggestions
 from curation.actions.verification.controls import RETRYABLE, cancel_row_job, retry_row
 from curation.display import failures, logs
-from curation.models import Job, Row, Step
+from curation.models import Job, JobKind, Row, Step
 from curation.sources.checks import storable
 from curation.views.access import actor, admin_only, find_row
 from curation.views.pages import attachment, show, showing_refusal
@@ -19,7 +20,8 @@ from curation.views.pages import attachment, show, showing_refusal
 
 def _find(request: HttpRequest, row_id: str, job_id: int) -> tuple[Row, Job]:
     row = find_row(request, row_id)
-    return row, get_object_or_404(Job, Q(row=row) | Q(strength=row.pk), pk=job_id)
+    trials = Q(kind=JobKind.TRIAL, suggestion__row=row)
+    return row, get_object_or_404(Job, Q(row=row) | Q(strength=row.pk) | trials, pk=job_id)
 
 
 @require_safe
@@ -32,8 +34,8 @@ def job_log(request: HttpRequest, row_id: str, job_id: int) -> HttpResponse:
     context = {
         "row": row,
         "job": job,
-        "jobs": Job.objects.filter(strength=row.pk) if job.strength_id else row.jobs.all(),
-        "retryable": row.state in RETRYABLE,
+        "jobs": Job.objects.filter(kind=job.kind, **JobKind(job.kind).subject_fields(job.subject_key)),
+        "retryable": row.state in RETRYABLE and not job.suggestion_id,
         "phases": [
             (phase, list(members), statuses.get(phase))
             for phase, members in groupby(steps, lambda step: step.phase)
@@ -68,7 +70,10 @@ def as_text(step: Step) -> Iterator[str]:
 def cancel(request: HttpRequest, row_id: str, job_id: int) -> HttpResponse:
     row, job = _find(request, row_id, job_id)
     with showing_refusal(request):
-        cancel_row_job(actor(request), job)
+        if job.suggestion_id:
+            cancel_suggestions(actor(request), row.suggestions.filter(pk=job.suggestion_id))
+        else:
+            cancel_row_job(actor(request), job)
     return redirect("job_log", row.pk, job.pk)
 
 

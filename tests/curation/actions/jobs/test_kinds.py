@@ -25,6 +25,7 @@ LABELS = {
     "strength": "Measuring the tests of patchbench-python-real-0001",
     "ask": "Asking about patchbench-python-real-0001",
     "suggest": "A recipe for patchbench-python-real-0001",
+    "trial": "Trying a recipe on patchbench-python-real-0001",
     "grade": "Grading patchbench-python-real-0001",
     "verify": "Verifying patchbench-python-real-0001",
 }
