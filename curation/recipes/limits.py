@@ -47,7 +47,9 @@ def checked_proposal(language: Language, text: str, evidence: str) -> Settings:
     known = _names_in(f"{evidence} {_ALWAYS_KNOWN}")
     for key, value in _texts(changes):
         package = _PACKAGE.fullmatch(value)
-        if not (package if key in (*_PACKAGES, "left_out") else _WORD.fullmatch(value) and "://" not in value):
+        if not (
+            package if key in (*_PACKAGES, "left_out") else _WORD.fullmatch(value) and "://" not in value
+        ):
             raise BadRecipe(f"In {key}, {quoted(value)} is not a plain name or version.")
         if package and key in _PACKAGES and canonicalize_name(package["name"]) not in known:
             raise BadRecipe(
@@ -59,10 +61,14 @@ def checked_proposal(language: Language, text: str, evidence: str) -> Settings:
 
 def _texts(changes: Settings) -> Iterator[tuple[str, str]]:
     for key, value in (*changes.items(), *changes.get(ADD, {}).items()):
-        yield from ((key, each) for each in (value if isinstance(value, list) else [value]) if type(each) is str)
+        yield from (
+            (key, each) for each in (value if isinstance(value, list) else [value]) if type(each) is str
+        )
 
 
 def _names_in(text: str) -> set[str]:
     words = re.findall(r"@\w[\w.-]*/\w[\w.-]*", text) + re.findall(r"\w[\w.-]*", text)
     # A file's name, as in "Jinja2-3.0.tar.gz", goes on after the package's.
-    return {canonicalize_name(name.rstrip(".")) for word in words for name in (word, re.split(r"-\d", word)[0])}
+    return {
+        canonicalize_name(name.rstrip(".")) for word in words for name in (word, re.split(r"-\d", word)[0])
+    }

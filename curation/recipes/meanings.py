@@ -16,7 +16,9 @@ def described_fields(language: Language, names: Sequence[str]) -> str:
     """A line for each: its name, its type and the comment above it."""
     recipe_type = ecosystem_for(language).recipe_type
     comments = {name: comment for comment, name in _FIELD.findall(inspect.getsource(recipe_type))}
-    kinds = {field.name: msgspec.inspect.type_info(field.type) for field in msgspec.structs.fields(recipe_type)}
+    kinds = {
+        field.name: msgspec.inspect.type_info(field.type) for field in msgspec.structs.fields(recipe_type)
+    }
     lines = (f"- {name} ({_in_words(kinds[name])}) {comments[name].replace('# ', '')}" for name in names)
     return "\n".join(" ".join(line.split()) for line in lines)
 

@@ -32,7 +32,7 @@ _README = re.compile(r"(?i)readme(\.(md|rst|txt))?")
 
 
 def setup_files(tree: Tree, language: Language, near: Iterable[str]) -> dict[str, str]:
-    """Their starts by path: the manifests above the `near` files, innermost first, then CI's and the README."""
+    """The start of each: the manifests above the `near` files, innermost first, then CI's and a README."""
     folders = {"", *(f"{each}/" for path in near for each in PurePosixPath(path).parents[:-1])}
     inside = "|".join(map(re.escape, folders))
     wanted = re.compile(f"({inside})(?:{_MANIFESTS[language]})")

@@ -141,6 +141,8 @@ def _shared_out(files: dict[str, str], room: int) -> str:
     """What a short file leaves of its share goes to the longer ones."""
     shown = {}
     for left, path in enumerate(sorted(files, key=lambda path: len(files[path]))):
-        shown[path] = clipped(without_secrets(f"==> {path}\n{files[path]}"), max(room, 0) // (len(files) - left))
+        shown[path] = clipped(
+            without_secrets(f"==> {path}\n{files[path]}"), max(room, 0) // (len(files) - left)
+        )
         room -= len(shown[path])
     return "\n".join(shown[path] for path in files)

@@ -15,7 +15,10 @@ EVIDENCE = 'Failed to build MarkupSafe-2.1.tar.gz. {"@babel/core": "7", "chai": 
     [
         ("python", 'pythons = ["3.9"]\n[add]\nrequirements = ["markupsafe>=1,<2.1", "setuptools <58"]'),
         ("python", 'as_of = 2020-01-01\nlock_file = ""\n[add]\nconda_packages = ["zlib=1.2"]'),
-        ("javascript", 'manager = "pnpm@9"\npackages = ["@babel/core@^7.1", "chai"]\nleft_out = ["fsevents"]'),
+        (
+            "javascript",
+            'manager = "pnpm@9"\npackages = ["@babel/core@^7.1", "chai"]\nleft_out = ["fsevents"]',
+        ),
         ("go", 'layout = "gopath"\nimport_path = "example.com/a/b"'),
         ("rust", 'rust = "1.71"\nunset = ["features"]'),
         ("java", 'jdk = "11"\nleft_out_plugins = ["exec:java", "exec@hooks"]'),
@@ -64,7 +67,7 @@ def test_each_open_field_is_described_and_listed_in_the_manual(language, pytestc
 
 
 def test_a_field_is_described_by_its_type_and_its_comment():
-    assert described_fields(Language.JAVA, ["tool", "other_jdks"]).splitlines() == [
+    assert described_fields(Language.JAVA, ["tool", "plain_maven"]).splitlines() == [
         '- tool ("ant" or "gradle" or "maven")',
-        "- other_jdks (list of texts) JDKs that the build asks for as toolchains, beside the one that runs it.",
+        "- plain_maven (true or false) Whether Maven goes without our extension.",
     ]

@@ -31,7 +31,9 @@ def test_a_log_loses_what_is_ours(line, shown, monkeypatch):
 @pytest.mark.parametrize("language", Language)
 def test_the_longest_question_is_bounded_and_keeps_the_cause(language):
     noise = "compiling something\n" * 5000
-    log = telling_part([f"{noise}a.c:1: fatal error: zlib.h\n{noise}", "a later failure"], "a.c:1: fatal error: zlib.h")
+    log = telling_part(
+        [f"{noise}a.c:1: fatal error: zlib.h\n{noise}", "a later failure"], "a.c:1: fatal error: zlib.h"
+    )
     recipe = ecosystem_for(language).example | {"env": {"A": "hunter2"}, "conda_packages": ["x"] * 999}
     files = {"short": "all of it", **{f"file{number}": noise for number in range(7)}}
     tries = [Try("", noise, {}, noise, noise)] * (MOST_TRIES - 1)

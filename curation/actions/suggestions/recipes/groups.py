@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from curation.actions.verification.recipes import rows_under
 from curation.models import Recipe, Row, SetupFault, State, Suggestion, SuggestionKind, TriedRecipe
@@ -14,7 +14,7 @@ def group_of(row: Row) -> QuerySet[Row]:
     rows = rows_under(row.repo, row.language, None, None).filter(state=State.BLOCKED, reason=row.reason)
     for recipe in Recipe.objects.of(row.repo, row.language).filter(learned=False):
         period = (recipe.first_day or date.min, recipe.last_day or date.max)
-        rows = rows.exclude(pk__in=rows.filter(**{"day__range": period}).values("pk"))
+        rows = rows.filter(Q(day__isnull=True) | ~Q(day__range=period))
     return rows
 
 

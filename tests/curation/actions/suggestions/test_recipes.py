@@ -110,7 +110,7 @@ def test_failed_tries_go_back_to_the_model_and_change_nothing(helper, verdicts):
 
 def test_a_row_whose_listed_tests_are_not_confirmed_saves_nothing(helper, verdicts):
     verdicts.append(Verification(unconfirmed=True))
-    helper.script = [proposes('pythons = ["3.9"]'), refuses(500, "Out of memory")]
+    helper.script = [proposes('pythons = ["3.9"]'), *[refuses(500, "Out of memory")] * 2]
     suggestion = ask(blocked())
     work_all()
     suggestion.refresh_from_db()
@@ -128,8 +128,15 @@ def test_a_small_window_gets_a_shorter_question(helper, verdicts):
 
 def test_one_row_stands_for_its_group_and_a_persons_recipe_is_left_alone(helper, verdicts, admin):
     early = date(2020, 1, 1)
-    covered, first, second, slow = blocked(early), blocked(), blocked(date(2023, 1, 1)), blocked(DAY, "timeout")
-    written = save_recipe(admin, RecipeEntry(first.repo, Language.PYTHON, None, early, changes={"install": True}))
+    covered, first, second, slow = (
+        blocked(early),
+        blocked(),
+        blocked(date(2023, 1, 1)),
+        blocked(DAY, "timeout"),
+    )
+    written = save_recipe(
+        admin, RecipeEntry(first.repo, Language.PYTHON, None, early, changes={"install": True})
+    )
     chosen = choose_rows(KIND, Row.objects.all())
     assert (chosen.ids, chosen.passed_over[f"in the group that {first} stands for"]) == (
         [first.pk],
