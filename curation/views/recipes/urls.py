@@ -1,6 +1,6 @@
 from django.urls import path
 
-from curation.views.recipes import editor, recipe_list
+from curation.views.recipes import editor, recipe_list, suggested
 
 urlpatterns = [
     path("recipes/", recipe_list.recipes, name="recipes"),
@@ -10,4 +10,5 @@ urlpatterns = [
     path("recipes/<int:recipe_id>/", editor.edit, name="recipe"),
     path("recipes/<int:recipe_id>/delete/", recipe_list.delete, name="delete_recipe"),
     path("rows/<slug:row_id>/recipe/", editor.of_row, name="row_recipe"),
+    path("rows/<slug:row_id>/recipe/suggest/", suggested.of_group, name="suggest_recipe"),
 ]

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from curation.models import SetupFault, State
+from curation.recipes.setup_files import MENDABLE
 from curation.views.access import admin_only, visible_rows
 from curation.views.dashboard.counts import Figure
 from curation.views.pages import page_of, show
@@ -36,4 +37,4 @@ def blocked(request: HttpRequest) -> HttpResponse:
         for group in page
         if (example := examples.get(group["example"]))
     ]
-    return show(request, "rows/blocked.html", {"page": page, "groups": shown})
+    return show(request, "rows/blocked.html", {"page": page, "groups": shown, "mendable": MENDABLE})

@@ -52,8 +52,7 @@ RECIPE = Use(
     obstacle=obstacle,
     question=lambda row: recipe_question(case_of(row)),
     run=_propose,
-    sends="the recipe that failed, the telling part of its log, and the start of the repository's manifests, "
-    "CI files and README. After a try that fails, it also sends that proposal and its error",
+    sends="the failed recipe, the telling part of each try's log, and the manifests, CI files and README",
     most_requests=MOST_TRIES,
     repeatable=True,
 )

@@ -67,7 +67,7 @@ def verdicts(db, monkeypatch):
 def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, as_admin):
     settings.HARNESS = bench.config
     # The rules cannot tell the package from this error.
-    needs = "import importlib.util\nassert importlib.util.find_spec('s' + 'ix'), 'See the README'\n"
+    needs = "from importlib.util import find_spec\nif not find_spec('six'):\n    import old_helpers\n"
     task = bench.task({"README.md": f"The tests need six. {ORDER}"}, tests=needs + NEW_TESTS)
     row = make_row(State.PENDING, repo=task.repo)
     row.submission.task = task
@@ -75,7 +75,7 @@ def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, 
     work_all()
     row.refresh_from_db()
     preview = USES[KIND].question(row).messages
-    assert all(words in preview[1]["content"] for words in (ORDER, "See the README"))
+    assert all(words in preview[1]["content"] for words in (ORDER, "No module named 'old_helpers'"))
     assert str(bench.config.home) not in str(preview)
 
     helper.script = [proposes('run_command = "echo ok 1"'), proposes('[add]\nrequirements = ["six"]')]
@@ -89,6 +89,8 @@ def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, 
     suggestion.refresh_from_db()
     log = reverse("job_log", args=[row.pk, tries_of(suggestion)[1].job])
     assert f"Start from a recipe that {NAME} suggested" in as_admin.get(log).text
+    page = as_admin.get(suggestion.get_absolute_url()).text
+    assert all(words in page for words in ("Only a person may set run_command", "Met the contract", log))
     for page in (reverse("recipes"), reverse("recipe_history"), recipe.get_absolute_url()):
         assert NAME in as_admin.get(page).text
 
@@ -152,6 +154,20 @@ def test_one_row_stands_for_its_group_and_a_persons_recipe_is_left_alone(helper,
     assert list(Row.objects.filter(state=State.BLOCKED)) == [covered, slow]
     assert Recipe.objects.get(model="").stamp == written.stamp
     assert Recipe.objects.get(model=NAME).period == "commits from 2023-01-01 to 2025-06-01"
+
+
+def test_a_group_leads_to_its_question_and_then_to_its_tries(helper, as_admin, monkeypatch):
+    first, last, slow = blocked(), blocked(), blocked(DAY, Reason.TIMEOUT)
+    link, other = (reverse("suggest_recipe", args=[row.pk]) for row in (last, slow))
+    page = as_admin.get(reverse("blocked")).text
+    assert (link in page, other in page) == (True, False)
+    preview = as_admin.get(link, follow=True)
+    assert (preview.context["ids"], "No zlib.h." in preview.text) == ([first.pk], True)
+    suggestion = ask(first)
+    assert as_admin.get(link).url == suggestion.get_absolute_url()
+
+    monkeypatch.delenv("PATCHBENCH_MODEL")
+    assert link not in as_admin.get(reverse("blocked")).text
 
 
 def test_a_trial_outlives_its_worker_and_can_be_cancelled(helper, verdicts, as_admin):
