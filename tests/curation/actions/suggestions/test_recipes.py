@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 
 from curation.actions.jobs.recovery import hand_back
+from curation.actions.jobs.registry import HANDLERS
 from curation.actions.suggestions.controls import choose_rows, request_suggestions
 from curation.actions.suggestions.recipes import trial
 from curation.actions.suggestions.recipes.trial import tries_of
@@ -35,8 +36,9 @@ def proposes(changes):
 
 
 def work_all():
-    while job := Job.objects.unfinished().first():
-        work(job.queue)
+    """Without heartbeats, which would wait for the test's own transaction."""
+    while job := claim_next(QueueName.MODEL) or claim_next(QueueName.VERIFY):
+        HANDLERS[job.kind].run(job, job.subject)
 
 
 def ask(row):
@@ -64,6 +66,7 @@ def verdicts(db, monkeypatch):
     return results
 
 
+@pytest.mark.runners
 def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, as_admin):
     settings.HARNESS = bench.config
     # The rules cannot tell the package from this error.

@@ -6,4 +6,5 @@ EXPECTED = {
     "recipe": ("get", 403, 200),
     "delete_recipe": ("post", 403, 302),
     "row_recipe": ("get", 403, 302),
+    "suggest_recipe": ("get", 403, 302),
 }
