@@ -11,7 +11,8 @@ from curation.suggesting.questions import Question, clipped, compose
 
 MOST_ISSUE_CHARACTERS = 12_000
 MOST_FIX_CHARACTERS = 6_000
-REPLY_TOKENS = 600
+# The quotes need under half of this. The rest is for a model that thinks first.
+REPLY_TOKENS = 2_000
 MOST_QUOTES = 6
 # Anything shorter occurs all over an issue.
 SHORTEST_QUOTE = 4
