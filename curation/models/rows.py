@@ -48,6 +48,7 @@ class Route(models.TextChoices):
     MODEL = "model", "A model suspects a leak"
     TEXT = "text", "The issue text is not a user's report"
     UNCONFIRMED = "unconfirmed", "None of upstream's fail_to_pass tests was confirmed"
+    RECIPE = "recipe", "It was verified under a recipe that a model suggested"
     FIRST = "first", "Among the first clean rows of its language"
     SAMPLE = "sample", "Drawn for the spot check"
     UNREAD = "unread", "Clean, and not drawn for the spot check"

@@ -46,7 +46,7 @@ class Suggestion(models.Model):
     class Status(models.TextChoices):
         # Its job is queued or running.
         ASKING = "asking"
-        # What the model proposed is being tried by the row's verifying job.
+        # What the model proposed is being tried by a verifying worker.
         VERIFYING = "verifying"
         DONE = "done"
         OVER_BUDGET = "over_budget", "Over budget"

@@ -50,6 +50,7 @@ class Opinion:
         found = f"{count} passage{'s' * (count > 1)}" if count else "nothing"
         sentences = [f"It found {found} that may give the fix away."]
         if self.discarded:
+            sentences = sentences if count else ["None of its quotes was kept."]
             sentences.append(f"Quotes discarded as too short or not in the issue: {self.discarded}.")
         if self.partial:
             sentences.append(f"It read only the first {MOST_ISSUE_CHARACTERS:,} characters.")

@@ -14,7 +14,8 @@ from curation.actions.releases.licence_audit import audit_licences
 from curation.actions.revisions.additions import end_addition, make_addition
 from curation.actions.revisions.catalogues import fail_catalogue, make_catalogue
 from curation.actions.searches.job import end_search, search_as_queued
-from curation.actions.suggestions.job import fail_suggestion, follow_verification, make_suggestion
+from curation.actions.suggestions.controls import request_automatically
+from curation.actions.suggestions.job import fail_suggestion, make_suggestion
 from curation.actions.suggestions.recipes.trial import try_proposal
 from curation.actions.verification.job import lose_row, verify_row
 from curation.actions.verification.strength import end_strength, measure_row
@@ -35,11 +36,6 @@ class Handler:
     # For `process`: the line that it says when the work on a subject has ended, and what to count that as.
     ending: Callable[[Any], str] | None = None
     outcome: Callable[[Any], str] | None = None
-
-
-def _fail_verifying(row: Row, loss: Loss) -> None:
-    lose_row(row, loss)
-    follow_verification(row)
 
 
 def _how_it_ended(row: Row) -> str:
@@ -137,8 +133,8 @@ HANDLERS: dict[str, Handler] = {
         outcome=lambda prediction: prediction.outcome,
     ),
     JobKind.VERIFY: Handler(
-        run=lambda job, row: verify_row(job, row, then=follow_verification),
-        fail=_fail_verifying,
+        run=lambda job, row: verify_row(job, row, then=request_automatically),
+        fail=lose_row,
         link=lambda job: reverse("job_log", args=[job.row_id, job.pk]),
         label="Verifying {job.row_id}",
         hint="{job.row.repo}",

@@ -82,7 +82,7 @@ def request_automatically(row: Row) -> None:
 
 @transaction.atomic
 def stop_suggestions(suggestions: SuggestionQuerySet, status: Suggestion.Status, sentence: str) -> int:
-    """Says how many were under way. A verifying job that one waits for goes on."""
+    """Says how many were under way."""
     ids = list(suggestions.under_way().values_list("pk", flat=True))
     for start in range(0, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]

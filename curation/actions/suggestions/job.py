@@ -1,4 +1,4 @@
-"""A suggesting job, and what follows for suggestions when a row's verifying job ends."""
+"""A suggesting job: from a request for help to a checked result, or a reason why there is none."""
 
 from curation.actions.row_states import current_row
 from curation.actions.suggestions.budget import OverBudget
@@ -6,7 +6,7 @@ from curation.actions.suggestions.controls import OUTDATED, request_automaticall
 from curation.actions.suggestions.registry import USES
 from curation.actions.suggestions.work import Work, conclude
 from curation.errors import Refused
-from curation.models import Job, Row, Suggestion, SuggestionKind
+from curation.models import Job, JobKind, Suggestion, SuggestionKind
 from curation.predicting.replies import RequestFailed, ServerUnusable
 from curation.queue.claims import finishing, holding
 from curation.suggesting.helper import Helper
@@ -38,7 +38,7 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
         with finishing(job, sentence=str(failure)):
             fail_suggestion(job.subject_key, str(failure))
             # Requests that are under way go on, since they may be paid for.
-            queued = Suggestion.objects.filter(jobs__status=Job.Status.QUEUED)
+            queued = Suggestion.objects.filter(jobs__kind=JobKind.SUGGEST, jobs__status=Job.Status.QUEUED)
             stop_suggestions(queued, Status.FAILED, f"It was not sent, because another failed. {failure}")
     except (RequestFailed, BadReply, Refused) as failure:
         with finishing(job, sentence=str(failure)):
@@ -47,14 +47,6 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
 
 def fail_suggestion(key: int, sentence: str) -> None:
     conclude(Suggestion.objects.get(pk=key), Status.FAILED, sentence)
-
-
-def follow_verification(row: Row) -> None:
-    """Call it in the transaction that ends the row's verifying job."""
-    for waiting in row.suggestions.filter(status=Status.VERIFYING):
-        if verified := USES[SuggestionKind(waiting.kind)].verified:
-            verified(waiting, current_row(row.pk))
-    request_automatically(current_row(row.pk))
 
 
 def _end_unasked(job: Job, status: Suggestion.Status, sentence: str) -> None:

@@ -58,9 +58,6 @@ class Use:
     # If admins may have it asked automatically: the words for that choice, and which suitable rows get it.
     automatic_label: str = ""
     is_due: Callable[[Row], bool] = lambda row: True
-    # For one that ended its job as VERIFYING. It is called in the transaction that ends the row's
-    # verifying job, and must call `conclude` or `ask_again`.
-    verified: Callable[[Suggestion, Row], None] | None = None
 
 
 def conclude(suggestion: Suggestion, status: Suggestion.Status, sentence: str) -> None:

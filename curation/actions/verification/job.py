@@ -31,7 +31,7 @@ def verify_row(job: Job, row: Row, then: Callable[[Row], None] = lambda row: Non
     """`then` is called in the transaction that ends the job."""
     issue_text = row.current_revision().issue_text
     log, saved = StoredLog(job), saved_recipes_for(row)
-    if _held_back(job, row, log, then):
+    if _held_back(job, row, log):
         return
     task, config, ahead = row.submission.task, config_for(row), HeadStart()
     with leaving_scratch_behind():
@@ -59,7 +59,7 @@ def verify_row(job: Job, row: Row, then: Callable[[Row], None] = lambda row: Non
         then(row)
 
 
-def _held_back(job: Job, row: Row, log: StoredLog, then: Callable[[Row], None]) -> bool:
+def _held_back(job: Job, row: Row, log: StoredLog) -> bool:
     if not (day := day_if_at_risk(row, log)):
         return False
     # One transaction, so that no row is held behind a group that has just been retried or mended.
@@ -71,7 +71,6 @@ def _held_back(job: Job, row: Row, log: StoredLog, then: Callable[[Row], None]) 
         with finishing(job, loss.reason, loss.sentence):
             hold(row, day, group)
             lose_row(current_row(row.pk), loss)
-            then(row)
     return True
 
 

@@ -41,7 +41,9 @@ def _cause_for_review(row: Row, revision: Revision, verification: Verification) 
         return Route.MODEL if by_model else Route(row.leak)
     if revision.text_kind != TextKind.REPORT:
         return Route.TEXT
-    return Route.UNCONFIRMED if verification.unconfirmed else None
+    if verification.unconfirmed:
+        return Route.UNCONFIRMED
+    return Route.RECIPE if verification.recipe_model else None
 
 
 def _draw(row: Row, policy: Policy) -> Route:

@@ -1,7 +1,7 @@
 """What holds for every kind of suggestion, shown with a kind that only repeats the reply."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pytest
 
@@ -17,9 +17,9 @@ from curation.actions.suggestions.controls import (
     resume_suggestions,
 )
 from curation.actions.suggestions.registry import USES
-from curation.actions.suggestions.work import Use, ask_again
+from curation.actions.suggestions.work import Use
 from curation.errors import Refused
-from curation.models import Job, JobKind, ModelRequest, QueueName, Release, State, Suggestion, SuggestionKind
+from curation.models import JobKind, ModelRequest, QueueName, Release, State, Suggestion, SuggestionKind
 from curation.queue.claims import claim_next
 from curation.queue.controls import enqueue
 from curation.suggesting.questions import compose
@@ -196,11 +196,3 @@ def test_nothing_is_asked_automatically_until_admins_choose_it_and_then_once(hel
         request_automatically(row)
         ask_all()
     assert statuses() == ["failed"]
-
-
-def test_a_kind_may_wait_for_a_verification(monkeypatch):
-    monkeypatch.setitem(USES, KIND, replace(ECHO, verified=lambda waiting, row: ask_again(waiting)))
-    row = make_row(State.PENDING)
-    row.suggestions.create(kind=KIND, revision=row.current_revision(), status="verifying")
-    fail_job(claim_next(QueueName.VERIFY), Reason.INTERNAL_ERROR, "It broke.", "")
-    assert (statuses(), Job.objects.waiting(QueueName.MODEL).count()) == (["asking"], 1)

@@ -14,6 +14,7 @@ from curation.actions.suggestions.job import make_suggestion
 from curation.actions.suggestions.work import Work
 from curation.actions.verification import job as verifying
 from curation.actions.verification.rechecks import recheck_stale
+from curation.actions.verification.spot_check import route_row
 from curation.exports.release import write_release
 from curation.jobs import work
 from curation.models import Choice, Job, Measurement, QueueName, Route, State, SuggestionKind
@@ -68,7 +69,7 @@ def test_only_exact_spans_count_and_they_send_an_unread_row_to_a_person(opinion)
 
 def test_invented_quotes_change_nothing(opinion):
     row = make_row(State.APPROVED, **UNREAD)
-    assert "It found nothing" in opinion(row, TOLD).sentence
+    assert "None of its quotes was kept" in opinion(row, TOLD).sentence
     assert (row.state, row.leak, quoted(row)) == ("approved", "clean", [])
 
 
@@ -129,6 +130,13 @@ def test_it_is_asked_as_rows_are_verified_if_admins_chose_that(helper, verify, a
     assert (row.state, row.route) == ("review", "model")
 
 
+def test_the_rule_approves_no_row_that_rests_on_a_models_recipe(db, admin):
+    change_policy(admin, first_clean=0, sample_percent=0)
+    row = make_row(State.PENDING, leak="clean")
+    route_row(row, row.current_revision(), replace(VERIFICATION, recipe_model=NAME))
+    assert (row.state, row.route) == ("review", "recipe")
+
+
 def test_rows_with_nothing_to_read_are_passed_over(helper):
     rows = [make_row(State.BLOCKED), make_row(issue_text="", text_kind=TextKind.MISSING)]
     chosen = request_suggestions(None, LEAKS, [row.pk for row in rows])
@@ -147,4 +155,4 @@ def test_a_release_names_each_model_that_helped(opinion, tmp_path):
     expected = [{"model": model, "with": part} for part, model in helped.items()]
     assert [json.loads(line)["model_help"] for line in lines] == [expected, []]
     card = (tmp_path / "release" / "README.md").read_text()
-    assert "| a\\|writer | Wrote or rewrote the issue, having seen the fix | 1 |" in card
+    assert "| a\\|writer | Wrote or rewrote the issue | 1 |" in card

@@ -44,7 +44,7 @@ def test_what_is_sent_is_what_was_shown_and_the_reply_stays_text(as_admin, helpe
     log, review = (as_admin.get(each.get_absolute_url()) for each in (Suggestion.objects.get(), row))
     assert TOLD not in log.text + review.text
     assert "The reply, unchecked" in words(log)
-    assert "Suspect The rules say clean" in words(review)
+    assert "Suspect Rules: clean" in words(review)
     assert f"says the model {NAME}" in words(review)
 
 
