@@ -65,6 +65,10 @@ def rewrite_difference(old: str, new: str) -> str:
     return "".join(html)
 
 
+def count_changes(difference: str) -> int:
+    return len(re.findall("<del>|(?<!</del>)<ins>", difference))
+
+
 def _shortened(text: str) -> str:
     lines = text.splitlines(True)
     if len(lines) <= 6:

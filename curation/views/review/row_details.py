@@ -16,7 +16,7 @@ from curation.display.long_texts import is_too_long, start_of
 from curation.display.places import Mark
 from curation.display.results import ResultGroup, result_groups
 from curation.display.sheets import SHEET_LINES, Sheet, first_sheets
-from curation.display.words import rewrite_difference
+from curation.display.words import count_changes, rewrite_difference
 from curation.models import Addition, Measurement, Revision, Row, Suggestion
 from curation.screening.findings import Evidence, Screening, Verdict
 from curation.slicing.adjustments import lines_free, lines_used
@@ -59,9 +59,14 @@ class RowDetails:
             {(hit.rule, hit.quote): hit for hit in evidence if hit.verdict is not Verdict.CLEAN}.values()
         )
 
-    @property
+    @cached_property
     def offer_difference(self) -> str:
         return rewrite_difference(self.issue_text, self.offer.text) if self.offer else ""
+
+    @property
+    def offer_changes(self) -> int:
+        """Some may lie below what the pane shows."""
+        return count_changes(self.offer_difference)
 
     @cached_property
     def awaited(self) -> list[Suggestion]:

@@ -51,7 +51,7 @@ async function replace(placeholder, address) {
 
 // Lines that arrive above the lit one must not push it off the screen.
 function holdLitLine(pane) {
-  const line = one("tr.lit", pane);
+  const line = pane && one("tr.lit", pane);
   const top = () => line.getBoundingClientRect().top - pane.getBoundingClientRect().top;
   const before = line ? top() : -1;
   return () => before >= 0 && before < pane.clientHeight && pane.scrollBy(0, top() - before);

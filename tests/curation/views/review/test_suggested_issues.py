@@ -55,6 +55,7 @@ def test_a_rewrite_changes_nothing_until_it_is_taken(helper, as_annotator, annot
     shown = page(as_annotator, row)
     assert f"Rewritten by {NAME}." in shown
     assert 'If taken: <strong class="dot">Clean' in shown
+    assert "1 change, not made" in shown
     assert "<ins>Every other rate is wrong as well</ins>" in shown
 
     change(as_annotator, row, suggestion=suggestion.pk)
@@ -216,10 +217,10 @@ def test_a_reworded_passage_goes_and_comes_in_one_piece():
     )
 
 
-def test_one_key_takes_the_text(site, tab, helper, annotator):
+def test_one_key_takes_the_text(site, tab, helper, admin):
     first, _ = offered(helper)
     second, _ = offered(helper, issue_text=f"{LEAKY} ")
-    start(tab, site, annotator)
+    start(tab, site, admin)
     arrive(tab, first)
     suggested = tab.get_by_role("region", name="Suggested issue")
     expect(suggested.locator("del")).to_contain_text(FIX)
@@ -240,6 +241,8 @@ def test_one_key_takes_the_text(site, tab, helper, annotator):
     tab.keyboard.press("Control+Enter")
     expect(tab.locator("[data-saved]")).to_contain_text("which gave the fix away")
     assert (credit(second), second.current_revision().issue_text) == (("rewritten", NAME), f"Bug: {REWORDED}")
+    tab.get_by_role("button", name="Ask the model").click()
+    expect(tab.get_by_role("link", name=SuggestionKind.LEAKS.label)).to_be_visible()
 
 
 def test_a_suggestion_under_way_is_shown_until_it_ends(helper, as_annotator):
