@@ -1,5 +1,6 @@
 """Asking for a recipe that mends a blocked row, and judging what comes back."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -30,9 +31,8 @@ the recipe's value. A list under [add] extends it, which is nearly always better
 Only these fields may be changed:
 {fields}
 
-Add only packages that the files or the log name, with no address. conda_packages are C libraries and tools
-from conda-forge. Each proposal stands alone, so repeat whatever helped in an earlier try, but never a whole
-try. Leave "changes" empty if none of these fields can help.
+Add only packages that the files or the log name, with no address. Each proposal stands alone, so repeat
+whatever helped in an earlier try, but never a whole try.
 """
 _EXAMPLES = {"pythons": ["3.9"], "go_versions": ["1.20"], "rust": "1.71", "jdk": "11", "node": ["18"]}
 
@@ -80,14 +80,9 @@ def recipe_question(case: Case, tries: Sequence[Try] = (), share: float = 1) -> 
         example=as_toml(example | {"add": {"conda_packages": ["zlib"]}}).strip(),
         fields=described_fields(case.language, names),
     )
-    # The values of variables are nothing that the model may change, and may be an admin's secrets.
-    recipe = {key: value for key, value in case.recipe.items() if not isinstance(value, dict)}
-    recipe = {key: value for key, value in recipe.items() if key in names} | {
-        key: value for key, value in recipe.items() if value and key not in names
-    }
     material = {
         "files": _shared_out(case.files, int(FILES * share)),
-        "recipe": clipped(without_our_own(as_toml(recipe)), RECIPE),
+        "recipe": clipped(without_our_own(_in_short(case.recipe, names)), RECIPE),
         "error": clipped(without_our_own(case.sentence), SENTENCE),
         "log": _around_cause(case.log, int(LOG * share)),
     }
@@ -128,6 +123,13 @@ def telling_part(outputs: Sequence[str], sentence: str) -> str:
     """Of the failed commands' outputs, the one that the row's sentence quotes, or else the last."""
     quoted = (output for output in reversed(outputs) if (line := telling_line(output)) and line in sentence)
     return _around_cause(without_our_own(next(quoted, outputs[-1] if outputs else "")), LOG)
+
+
+def _in_short(recipe: Settings, first: Sequence[str]) -> str:
+    """A line for each field, less the tables of variables, which may hold an admin's secrets."""
+    keys = sorted(recipe, key=lambda key: (key not in first, len(str(recipe[key]))))
+    shown = (key for key in keys if recipe[key] not in ([], "", None) and not isinstance(recipe[key], dict))
+    return "\n".join(f"{key} = {json.dumps(recipe[key])}" for key in shown)
 
 
 def _around_cause(output: str, most: int) -> str:

@@ -46,14 +46,17 @@ class Recipe(BaseRecipe, frozen=True):
     as_of: date
     # Best first; with none, the newest that is installed.
     go_versions: tuple[str, ...] = ()
+    # How dependencies are found: by go.mod, at the import path, or by a go.mod that is written here.
     layout: Layout = Layout.MODULES
     # The folders of the modules that hold the row's tests.
     modules: tuple[str, ...] = (".",)
     # The repository's own, where no go.mod states it.
     import_path: str = ""
+    # Build tags.
     tags: tuple[str, ...] = ()
     test_flags: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    # C libraries and tools from conda-forge.
     conda_packages: tuple[str, ...] = ()
     # The row's own install commands, which run before ours.
     commands: tuple[str, ...] = ()

@@ -22,6 +22,7 @@ class Recipe(BaseRecipe, frozen=True):
     tool: Literal["maven", "gradle", "ant"] = "maven"
     # The start of a version, such as "3.9". Empty takes Gradle's wrapper, or any Maven 3.
     tool_version: str = ""
+    # The JDK that runs the build, such as "8".
     jdk: str = "17"
     # JDKs that the build asks for as toolchains, beside the one that runs it.
     other_jdks: tuple[str, ...] = ()
@@ -33,6 +34,7 @@ class Recipe(BaseRecipe, frozen=True):
     options: tuple[str, ...] = ()
     # Whether Maven's compiler keeps the Error Prone checker that a POM asks for.
     error_prone: bool = False
+    # C libraries and tools from conda-forge.
     conda_packages: tuple[str, ...] = ()
     # Variables for the build and the tests. Those that keep the build tool offline come first.
     env: dict[str, str] = {}

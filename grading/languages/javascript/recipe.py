@@ -30,9 +30,12 @@ class Recipe(BaseRecipe, frozen=True):
     project: str = ""
     # Whatever no lock file settles is resolved as of this day.
     as_of: str = ""
+    # Whether the project's lock file is followed.
     use_lock: bool = True
     install_options: tuple[str, ...] = ()
+    # Packages to add, such as "chai@4".
     packages: tuple[str, ...] = ()
+    # Direct dependencies and overrides to skip.
     left_out: tuple[str, ...] = ()
     # Releases that the registry lacks, as in "chai@4.3.1". Near ones take their place.
     unavailable: tuple[str, ...] = ()
@@ -42,6 +45,7 @@ class Recipe(BaseRecipe, frozen=True):
     fewer_addons: bool = False
     # Programs from the registry that scripts start and the project does not install: "deno@2".
     tools: tuple[str, ...] = ()
+    # C libraries and tools from conda-forge.
     conda_packages: tuple[str, ...] = ()
     # The row's own install commands, which take the place of the package manager's.
     commands: tuple[str, ...] = ()

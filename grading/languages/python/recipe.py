@@ -24,7 +24,7 @@ class Recipe(BaseRecipe, frozen=True):
     row_fields = ("as_of", "project", "project_version", "modules", "import_roots", "commands")
     optional_fields = (*BaseRecipe.optional_fields, "build_env")
 
-    # Best first: the first that can be had is used.
+    # Versions of Python, best first: the first that can be had is used.
     pythons: tuple[str, ...]
     # Dependencies are resolved as of the end of this day.
     as_of: date
@@ -34,18 +34,25 @@ class Recipe(BaseRecipe, frozen=True):
     runner_options: tuple[str, ...] = ()
     # Environment variables for the tests.
     env: dict[str, str] = {}
-    # The project's folder. If it is not installed, its code is only put on the import path.
+    # The project's folder.
     project: str = "."
+    # Whether the project is installed. If not, its code is only put on the import path.
     install: bool = False
+    # The version that a build is told, where it would ask git.
     project_version: str = "0.0.0"
+    # Packages that the project's build needs.
     build_requirements: tuple[str, ...] = ()
     # Environment variables for the project's build.
     build_env: dict[str, str] = {}
+    # The project's own extras to install.
     extras: tuple[str, ...] = ()
+    # Packages to add or to bound, such as "pytest<8".
     requirements: tuple[str, ...] = ()
+    # Packages never to install.
     left_out: tuple[str, ...] = ()
     # The project's own lock file, whose versions are preferred.
     lock_file: str = ""
+    # C libraries and tools from conda-forge.
     conda_packages: tuple[str, ...] = ()
     # The top-level modules that the fix edits, and the folders that hold them.
     modules: tuple[str, ...] = ()

@@ -36,6 +36,7 @@ class Recipe(BaseRecipe, frozen=True):
     as_of: str = ""
     # The crates' root files; "#doc" after a library's means its doc tests.
     targets: tuple[str, ...] = ()
+    # Cargo's features. A package gets those that it has.
     features: tuple[str, ...] = ()
     # Those that the row's own tests need in order to be compiled.
     test_features: tuple[str, ...] = ()
@@ -44,7 +45,9 @@ class Recipe(BaseRecipe, frozen=True):
     # Otherwise only the members that the targets need are resolved and fetched.
     whole_workspace: bool = False
     rustflags: tuple[str, ...] = ()
+    # Run the tests on one thread.
     serial: bool = False
+    # C libraries and tools from conda-forge.
     conda_packages: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
     env: dict[str, str] = {}
