@@ -1,8 +1,11 @@
 """Asking for a recipe that mends a blocked row, and judging what comes back."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from packaging.utils import canonicalize_name
 
 from curation.recipes.changes import BadRecipe
 from curation.recipes.limits import MOST_CHARACTERS, checked_proposal, open_fields
@@ -34,6 +37,7 @@ Only these fields may be changed:
 Add only packages that the files or the log name, with no address. Each proposal stands alone, so repeat
 whatever helped in an earlier try, but never a whole try.
 """
+_NAME = re.compile(r"\w+(?:[.-]\w+)*")
 _EXAMPLES = {"pythons": ["3.9"], "go_versions": ["1.20"], "rust": "1.71", "jdk": "11", "node": ["18"]}
 
 
@@ -97,9 +101,8 @@ def recipe_question(case: Case, tries: Sequence[Try] = (), share: float = 1) -> 
 def judged(case: Case, tries: Sequence[Try], proposal: Proposal) -> Try:
     """It has changes if it is worth running, and otherwise a fault."""
     one = Try(clipped(proposal.reason, SENTENCE), clipped(proposal.changes, MOST_CHARACTERS))
-    # A fault may quote the model's own guess, so faults are no evidence.
     evidence = [as_toml(case.recipe), case.sentence, case.log, *case.files.values()]
-    evidence += [each.log for each in tries]
+    evidence += [_without_echoes(each) for each in tries]
     try:
         changes = checked_proposal(case.language, proposal.changes, "\n".join(evidence))
         _check_new(case.recipe, changes, tries)
@@ -108,6 +111,12 @@ def judged(case: Case, tries: Sequence[Try], proposal: Proposal) -> Try:
     else:
         one.changes = changes
     return one
+
+
+def _without_echoes(one: Try) -> str:
+    """A log may repeat what the model guessed, which makes that no better known."""
+    said = set(map(canonicalize_name, _NAME.findall(one.text)))
+    return _NAME.sub(lambda word: "" if canonicalize_name(word[0]) in said else word[0], one.log)
 
 
 def _check_new(recipe: Settings, changes: Settings, tries: Sequence[Try]) -> None:

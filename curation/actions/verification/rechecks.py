@@ -68,5 +68,7 @@ def _result(row: Row, revision: Revision, measurement: Measurement) -> str:
         context and [(file.path, file.content) for file in context.files],
         # A model's opinion may come in meanwhile, and must undo nobody's decision.
         revision.screening.by_rules if revision.screening else row.leak,
+        # Only where there is one, so that results which were stored without it still compare equal.
+        *filter(None, [measurement.verification.recipe_model]),
     )
     return hashlib.sha256(json.dumps(judged).encode()).hexdigest()

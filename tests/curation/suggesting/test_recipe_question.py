@@ -4,7 +4,7 @@ import pytest
 
 from curation.recipes.setup_files import setup_files
 from curation.suggesting.private import without_our_own
-from curation.suggesting.recipe import MOST_TRIES, Case, Try, recipe_question, telling_part
+from curation.suggesting.recipe import MOST_TRIES, Case, Proposal, Try, judged, recipe_question, telling_part
 from grading.core.task import Language
 from grading.languages.registry import ecosystem_for
 
@@ -43,6 +43,15 @@ def test_the_longest_question_is_bounded_and_keeps_the_cause(language):
     assert question.prompt_tokens + question.reply_tokens < 6500
     assert all(words in sent for words in ("fatal error: zlib.h", "all of it", "file6"))
     assert "hunter2" not in sent
+
+
+def test_a_later_log_vouches_for_a_package_unless_it_only_echoes_the_model():
+    case = Case(Language.PYTHON, {}, "", "", {})
+    tries = [Try(text='extras = ["made-up"]', log="No extra named made-up. Could not build lxml.")]
+    guessed, seen = (
+        judged(case, tries, Proposal("", f'requirements = ["{n}"]')) for n in ("made-up", "lxml")
+    )
+    assert ("a guessed name" in guessed.fault, seen.changes) == (True, {"requirements": ["lxml"]})
 
 
 def test_only_the_files_that_tell_of_the_set_up_are_taken(bench):

@@ -12,9 +12,20 @@ from curation.actions.suggestions.controls import choose_rows, request_suggestio
 from curation.actions.suggestions.recipes import trial
 from curation.actions.suggestions.recipes.trial import tries_of
 from curation.actions.suggestions.registry import USES
+from curation.actions.verification.rechecks import recheck_stale, settle_recheck
 from curation.actions.verification.recipes import load_recipes, recipes_file, save_recipe
 from curation.jobs import work
-from curation.models import Event, Job, QueueName, Recipe, Row, State, SuggestionKind, TriedRecipe
+from curation.models import (
+    Event,
+    Job,
+    Measurement,
+    QueueName,
+    Recipe,
+    Row,
+    State,
+    SuggestionKind,
+    TriedRecipe,
+)
 from curation.queue.claims import Superseded, claim_next
 from curation.recipes.changes import BadRecipe
 from curation.recipes.file import RecipeEntry, read_recipes
@@ -89,6 +100,7 @@ def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, 
     assert helper.requests[0].body["messages"] == preview
     assert (row.state, row.measurement.verification.recipe_model) == (State.REVIEW, NAME)
     assert (recipe.model, recipe.changes) == (NAME, {"add": {"requirements": ["six"]}})
+    assert row.route == "recipe"
     suggestion.refresh_from_db()
     log = reverse("job_log", args=[row.pk, tries_of(suggestion)[1].job])
     assert f"Start from a recipe that {NAME} suggested" in as_admin.get(log).text
@@ -187,6 +199,16 @@ def test_a_trial_outlives_its_worker_and_can_be_cancelled(helper, verdicts, as_a
     suggestion.refresh_from_db()
     assert (suggestion.status, Row.objects.get().reason) == ("cancelled", Reason.INSTALL_FAILED)
     assert not (Recipe.objects.exists() or Job.objects.unfinished())
+
+
+def test_an_approval_does_not_carry_over_to_a_models_recipe(db):
+    row = make_row(State.APPROVED)
+    Measurement.objects.update(contract_version=0)
+    assert recheck_stale(None) == [row.pk]
+    row = Row.objects.get()
+    row.measurement.verification = replace(row.measurement.verification, recipe_model=NAME)
+    settle_recheck(row, row.current_revision(), row.measurement)
+    assert row.events.last().text == "Sent to review. Verifying it again gave another result."
 
 
 def test_the_mark_goes_through_the_file_until_a_person_saves_the_recipe(admin):
