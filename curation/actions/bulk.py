@@ -119,7 +119,7 @@ def _edit_each(actor: User, action: Bulk, stamps: Mapping[str, str]) -> BulkRows
 def _draft(actor: User, row: Any, text: str) -> str:
     if not text:
         return "no error was kept to draft from"
-    adopt_drafted_issue(actor, row.id, text, revision_seen=row.revision_number)
+    adopt_drafted_issue(actor, row.id, text, revision_seen=row.revision_number, in_bulk=True)
     return ""
 
 
@@ -128,7 +128,7 @@ def _redact(actor: User, row: Any) -> str:
     found = enumerate(screening.evidence if screening else ())
     flagged = [index for index, each in found if each.verdict is not Verdict.CLEAN]
     try:
-        redact_evidence(actor, row.id, flagged, revision_seen=row.revision_number)
+        redact_evidence(actor, row.id, flagged, revision_seen=row.revision_number, in_bulk=True)
     except Refused:
         return "its evidence cannot be redacted"
     return ""

@@ -20,6 +20,10 @@ Part = tuple[Field, str]
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
+    def by_readers(self) -> "RevisionQuerySet":
+        """Edits that show that somebody read the row."""
+        return self.filter(number__gt=1, in_bulk=False)
+
     def for_pages(self) -> "RevisionQuerySet":
         """With `issue_start` in place of the issue: enough to show it, or to see that it is too long."""
         start = Left("issue_text", ISSUE.most + 1)
@@ -42,6 +46,8 @@ class Revision(models.Model):
     screening: PackedField[Screening | None] = PackedField(of=Screening, null=True)
     # Its author redacted something, or said that the text before it gave the fix away.
     removes_leak = models.BooleanField(default=False)
+    # Made without the row's page open: by a bulk action, a command or the API.
+    in_bulk = models.BooleanField(default=False)
     # None for the first revision, and for the command line.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

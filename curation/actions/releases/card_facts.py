@@ -41,7 +41,7 @@ def _selection(release: Release, chosen: Chosen) -> list[str]:
     for hold, why in _OPTIONAL_HOLDS.items():
         if count := sum(each.hold == hold for each in chosen.left_out):
             sentences.append(f"Rows left out {why}: {count:,}.")
-    return sentences
+    return [*sentences, *chosen.shortfalls]
 
 
 def _readers(row_ids: set[str]) -> list[set[int]]:

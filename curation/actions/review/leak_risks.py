@@ -6,7 +6,7 @@ from math import ceil
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from curation.actions.review.unread_rows import unread_rows
+from curation.actions.review.unread_rows import unread_rows, was_opened
 from curation.models import Cause, Choice, Decision, Revision, Route, Row, State
 from curation.statistics import upper_bound
 from grading.core.task import Language
@@ -43,8 +43,7 @@ def leak_risks(limit_percent: int) -> list[LeakRisk]:
 
 
 def _spot_samples() -> dict[str, dict[str, int]]:
-    # A ruling in bulk or from the command line shows nothing about whether the row leaks.
-    opened = Q(pk__in=Decision.objects.by_readers().values("row")) | Q(revision_number__gt=1)
+    edited = Q(pk__in=Revision.objects.by_readers().values("row"))
     mended = Revision.objects.filter(removes_leak=True)
     leaked = Q(pk__in=_leak_rejections().values("row")) | Q(pk__in=mended.values("row"))
     counts = (
@@ -52,9 +51,9 @@ def _spot_samples() -> dict[str, dict[str, int]]:
         .order_by()
         .values_list("language")
         .annotate(
-            read=Count("pk", filter=opened | leaked),
+            read=Count("pk", filter=was_opened() | leaked),
             leaks=Count("pk", filter=leaked),
-            waiting=Count("pk", filter=Q(state=State.REVIEW, revision_number=1)),
+            waiting=Count("pk", filter=Q(state=State.REVIEW) & ~edited),
         )
     )
     return {name: {"read": read, "leaks": leaks, "waiting": waiting} for name, read, leaks, waiting in counts}

@@ -5,17 +5,22 @@ from django.db.models import Case, F, Q, QuerySet, Value, When
 from curation.actions.history import record_each
 from curation.actions.row_states import move_rows
 from curation.errors import Refused
-from curation.models import Decision, Event, Route, Row, State
+from curation.models import Decision, Event, Revision, Route, Row, State
 from grading.core.task import Language
 
 CHUNK = 500
 
 
+def was_opened() -> Q:
+    """Of a row: somebody decided or edited it with its page open."""
+    decided, edited = (model.objects.by_readers().values("row") for model in (Decision, Revision))
+    return Q(pk__in=decided) | Q(pk__in=edited)
+
+
 def unread_rows() -> QuerySet[Row]:
     """Approved by the spot-check rule, or by a ruling on a row that nobody has reviewed or edited."""
-    ruled = Q(revision_number=1, pk__in=Decision.objects.standing().filter(final=True).values("row"))
-    opened = Q(pk__in=Decision.objects.by_readers().values("row"))
-    return Row.objects.filter(Q(approved_by_rule=True) | (ruled & ~opened), state=State.APPROVED)
+    ruled = Q(pk__in=Decision.objects.standing().filter(final=True).values("row"))
+    return Row.objects.filter(Q(approved_by_rule=True) | (ruled & ~was_opened()), state=State.APPROVED)
 
 
 @transaction.atomic

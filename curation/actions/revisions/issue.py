@@ -31,7 +31,13 @@ class _Cut(NamedTuple):
 
 @transaction.atomic
 def edit_issue(
-    actor: User | None, row_id: str, text: str, *, revision_seen: int | None = None, leaked: bool = False
+    actor: User | None,
+    row_id: str,
+    text: str,
+    *,
+    revision_seen: int | None = None,
+    leaked: bool = False,
+    in_bulk: bool = False,
 ) -> Revision:
     """`leaked` is the editor's word that the old text gave the fix away."""
     check_length(text)
@@ -42,6 +48,7 @@ def edit_issue(
     verb = "Edited" if old.strip() else "Wrote"
     revision.issue_text = text if len(old) > ISSUE.most else with_line_ends_of(old, text)
     credit_edit(revision, old)
+    revision.in_bulk = in_bulk
     revision.removes_leak = leaked or text.count(REDACTION) > old.count(REDACTION)
     how = " from the command line" if actor is None else ""
     return revise(row, revision, f"{verb} the issue{how}{', which gave the fix away' * leaked}.")
@@ -65,7 +72,7 @@ def redact_issue(
 
 @transaction.atomic
 def redact_evidence(
-    actor: User | None, row_id: str, indexes: Iterable[int], *, revision_seen: int
+    actor: User | None, row_id: str, indexes: Iterable[int], *, revision_seen: int, in_bulk: bool = False
 ) -> Revision:
     """Takes the redactions that the screen offers. `indexes` point into the revision's evidence."""
     row, revision = open_revision(actor, row_id, revision_seen)
@@ -76,7 +83,7 @@ def redact_evidence(
         cuts[hit.field, hit.item].append(_Cut(hit.start, hit.end, replacement))
     texts = revision.texts(measured)
     revision.rewrite(measured, {part: _redacted(texts[part], cuts[part]) for part in cuts})
-    revision.removes_leak = True
+    revision.removes_leak, revision.in_bulk = True, in_bulk
     return revise(row, revision, f"Redacted {' and '.join(dict.fromkeys(map(_name, cuts)))}.")
 
 

@@ -21,11 +21,13 @@ def drafted_issue_for(row_id: str) -> str:
 
 
 @transaction.atomic
-def adopt_drafted_issue(actor: User, row_id: str, text: str, *, revision_seen: int) -> Revision:
+def adopt_drafted_issue(
+    actor: User, row_id: str, text: str, *, revision_seen: int, in_bulk: bool = False
+) -> Revision:
     row, revision = open_revision(actor, row_id, revision_seen)
     if revision.issue_text.strip():
         raise Refused(f"{row} has an issue text already, which a drafted one would replace.")
     if not text:
         raise Refused(f"No error of {row}'s failing tests was kept, so write the issue by hand.")
-    revision.issue_text, revision.text_kind = text, TextKind.GENERATED
+    revision.issue_text, revision.text_kind, revision.in_bulk = text, TextKind.GENERATED, in_bulk
     return revise(row, revision, "Drafted the issue from the failing tests.")

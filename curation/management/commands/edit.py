@@ -49,7 +49,7 @@ class Command(PatchBenchCommand):
         # If the last line won, each run would swap the two texts again.
         if first != edit.line:
             raise Refused(f"Line {first} has another text for {row}. Keep one of them.")
-        revision = edit_issue(None, row.pk, edit.issue_text)
+        revision = edit_issue(None, row.pk, edit.issue_text, in_bulk=True)
         before, row = row.state, revision.row
         moved = f" It was {before}, and is {row.state} now." if before != row.state else ""
         self.stdout.write(f"{row}: {row.leak}; saved as revision {revision.number}.{moved}")

@@ -68,5 +68,7 @@ def edit(request: HttpRequest, id: str, given: NewEdit) -> object:
         # A decided row may wait for this person's blind review, and a refusal would give it away.
         if not given.reopen and not waiting_for(user).contains(row):
             raise Refused(f"{row} is {row.state}. To set that decision aside with an edit, send `reopen`.")
-        saved = edit_issue(user, row.pk, given.issue_text, revision_seen=given.revision, leaked=given.leaked)
+        saved = edit_issue(
+            user, row.pk, given.issue_text, revision_seen=given.revision, leaked=given.leaked, in_bulk=True
+        )
     return Status(201, {"row_id": row.pk, "revision": saved.number, "screening": saved.screening})

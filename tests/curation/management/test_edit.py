@@ -4,8 +4,11 @@ import os
 import pytest
 
 from curation.actions.review.decisions import rule_on_row
+from curation.actions.review.leak_risks import leak_risks
 from curation.actions.review.queue import claim
-from curation.models import Choice, Revision, State
+from curation.actions.review.unread_rows import unread_rows
+from curation.actions.revisions.issue import edit_issue
+from curation.models import Choice, Revision, Route, State
 from tests.support.builders import CLEAN_ISSUE, LEAKY_ISSUE, make_row, write_rows
 
 NEW = 'Totals are wrong\n\nTen percent off 100 is "0", not 90 €.'
@@ -37,6 +40,16 @@ def test_each_line_is_a_screened_revision_and_a_second_run_changes_nothing(edit,
     second = edit(*lines)
     assert (second.error, second.stdout.count("unchanged"), Revision.objects.count()) == (None, 2, 4)
     assert "It was review, and is approved now" in edit((ruled.pk, CLEAN_ISSUE)).stdout
+
+
+def test_a_row_edited_from_a_file_is_unread_until_somebody_opens_it(edit, command, admin):
+    scripted, read = make_row(route=Route.SAMPLE), make_row(route=Route.SAMPLE)
+    edit({"id": scripted.id, "issue_text": "The total is wrong."})
+    edit_issue(admin, read.id, "The total is wrong.")
+    command("decide", "accept", scripted.id, read.id)
+
+    assert list(unread_rows()) == [scripted]
+    assert [(risk.read, risk.unread) for risk in leak_risks(5)] == [(1, 1)]
 
 
 def test_bad_lines_are_named_and_good_ones_kept(edit, annotator):
