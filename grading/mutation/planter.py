@@ -70,7 +70,8 @@ class Planter(ExitStack):
             # That saves a run without the probes.
             self._baselines[targets] = self._as_baseline(run, seconds)
         effect = self._baseline(testbed, targets).try_bug(lambda: run)
-        if effect.lost or effect.hung or not effect.loads:
+        # A test that is named after the time of day goes missing in every run.
+        if not _is_flawless(run) and (effect.lost or effect.hung or not effect.loads):
             cause = "they were stopped" if effect.hung else _cause(run)
             text = f"The tests do not pass with probes in {file.path} ({cause})."
             self._log.note(Phase.SETUP, "Go on without knowing what the tests reach", text, exit_code=1)

@@ -31,8 +31,11 @@ def apart(n):
 TABLE = [inline, documented, outer, apart]
 ''',
     "test_ops.py": """\
-import subprocess, sys
+import pytest, subprocess, sys, time
 from ops import TABLE
+@pytest.mark.parametrize("now", [time.time()])
+def test_named_anew_in_each_run(now):
+    assert now
 def test_table(monkeypatch):
     subprocess.run([sys.executable, "-c", "import ops; ops.TABLE[3](1)"], env={}, check=True)
     monkeypatch.setattr("builtins.open", None)
