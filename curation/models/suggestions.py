@@ -102,7 +102,8 @@ class ModelRequestQuerySet(models.QuerySet["ModelRequest"]):
 class ModelRequest(models.Model):
     """One question of a suggestion. Together they are its log, the cache of replies and the bill."""
 
-    suggestion = models.ForeignKey(Suggestion, models.CASCADE, related_name="requests")
+    # None once its row has been withdrawn, since the tokens stay spent.
+    suggestion = models.ForeignKey(Suggestion, models.SET_NULL, null=True, related_name="requests")
     # The job that waits for the reply, as a bare number because jobs refer to suggestions.
     awaited_by = models.PositiveBigIntegerField(null=True)
     # Of the model's name and the messages.

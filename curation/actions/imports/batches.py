@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from curation.actions.history import record
 from curation.errors import Refused
-from curation.models import Batch, Decision, Event, Route, Row, State, UnsentNote
+from curation.models import Batch, Decision, Event, ModelRequest, Route, Row, State, UnsentNote
 from curation.queue.wakeups import wake_workers_after_commit
 
 # Rows to a transaction: few enough that reviewers never wait long for the database.
@@ -68,7 +68,7 @@ def removable(batch: Batch) -> QuerySet[Row]:
     return batch.rows.exclude(
         Q(state__in=(State.APPROVED, State.REJECTED))
         # Approved once, and so perhaps released.
-        | Q(route__in=(Route.UNREAD, Route.RECALLED, Route.CHANGED))
+        | Q(route__in=(Route.UNREAD, Route.RECALLED, Route.CHANGED, Route.MODEL))
         | Q(revision_number__gt=1)
         | Q(claimed_until__gt=timezone.now())
         | Exists(Decision.objects.filter(row=OuterRef("pk")))
@@ -79,6 +79,8 @@ def removable(batch: Batch) -> QuerySet[Row]:
 @transaction.atomic
 def _remove_some(batch: Batch) -> int:
     ids = list(removable(batch).values_list("pk", flat=True)[:CHUNK])
+    # The charges outlive the rows, but not what was said of them.
+    ModelRequest.objects.filter(suggestion__row__in=ids).update(messages=[], reply=None)
     count = Row.objects.filter(pk__in=ids).delete()[1].get(Row._meta.label, 0)
     Batch.objects.filter(pk=batch.pk).update(withdrawn=F("withdrawn") + count)
     return count

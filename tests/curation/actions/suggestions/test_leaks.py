@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from curation.actions.imports.batches import withdraw
 from curation.actions.policy import change_policy
 from curation.actions.releases.rows import release_row
 from curation.actions.review.decisions import review_row, rule_on_row, undo_decision
 from curation.actions.revisions.issue import edit_issue, redact_evidence, restore_revision
+from curation.actions.suggestions.budget import Budget
 from curation.actions.suggestions.controls import request_suggestions
 from curation.actions.suggestions.job import make_suggestion
 from curation.actions.suggestions.work import Work
@@ -17,7 +19,17 @@ from curation.actions.verification.rechecks import recheck_stale
 from curation.actions.verification.spot_check import route_row
 from curation.exports.release import write_release
 from curation.jobs import work
-from curation.models import Choice, Job, Measurement, QueueName, Route, State, SuggestionKind
+from curation.models import (
+    Choice,
+    Job,
+    Measurement,
+    ModelRequest,
+    QueueName,
+    Route,
+    Row,
+    State,
+    SuggestionKind,
+)
 from curation.queue.claims import claim_next
 from curation.screening.findings import Verdict
 from curation.sources.candidate import TextKind
@@ -156,3 +168,14 @@ def test_a_release_names_each_model_that_helped(opinion, tmp_path):
     assert [json.loads(line)["model_help"] for line in lines] == [expected, []]
     card = (tmp_path / "release" / "README.md").read_text()
     assert "| a\\|writer | Wrote or rewrote the issue | 1 |" in card
+
+
+def test_withdrawing_refunds_nothing_and_keeps_a_row_that_was_once_approved(opinion):
+    doubted = make_row(State.APPROVED, issue_text=ISSUE, **UNREAD)
+    opinion(doubted, TOLD)
+    opinion(make_row(batch=doubted.batch))
+    before = Budget.current()
+    withdraw(None, doubted.batch_id)
+
+    assert (list(Row.objects.all()), Budget.current(), before.spent) == ([doubted], before, 36)
+    assert ModelRequest.objects.values_list("suggestion", "messages", "reply").last() == (None, [], None)
