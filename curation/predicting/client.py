@@ -83,7 +83,7 @@ class ModelClient(AbstractContextManager["ModelClient"]):
             return ServerUnusable(f"{said} {remedy}")
         if response.status_code in (400, 413, 422) and _TOO_LONG.search(said):
             return TooLong(said)
-        return Declined(said)
+        return Declined(said, response.status_code)
 
     def _silence(self, error: openai.APIConnectionError) -> RequestFailed:
         cause = self._quoted(str(error.__cause__ or error))

@@ -26,6 +26,10 @@ class TooLong(RequestFailed):
 class Declined(RequestFailed):
     """The server answered this one request with an error, perhaps over a field that it does not know."""
 
+    def __init__(self, sentence: str, status: int) -> None:
+        super().__init__(sentence)
+        self.status = status
+
 
 class NoEnvironment(RequestFailed):
     """An agent's commands could not be run, which says nothing of the model."""

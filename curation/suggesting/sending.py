@@ -1,5 +1,6 @@
 """Sending a question to servers that differ in which fields they accept."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from curation.predicting.replies import Declined, Reply
@@ -7,6 +8,10 @@ from curation.suggesting.questions import Question
 
 if TYPE_CHECKING:
     from curation.predicting.client import ModelClient
+
+_BAD_REQUEST = (400, 422)
+# Some servers report a schema that they cannot follow as an error of their own.
+_OF_THE_SCHEMA = re.compile(r"response.format|schema|grammar", re.I)
 
 
 def send(client: "ModelClient", model: str, question: Question[Any]) -> Reply:
@@ -20,7 +25,8 @@ def send(client: "ModelClient", model: str, question: Question[Any]) -> Reply:
         try:
             return client.ask(model, question.messages, parameters)
         except Declined as refusal:
-            if not _give_way(parameters, str(refusal)):
+            over_a_field = refusal.status in _BAD_REQUEST or _OF_THE_SCHEMA.search(str(refusal))
+            if not (over_a_field and _give_way(parameters, str(refusal))):
                 raise
 
 

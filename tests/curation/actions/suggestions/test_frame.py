@@ -130,9 +130,11 @@ def test_four_workers_share_the_budget_and_a_question(texts, opened, admin):
     assert Budget.current() == Budget(3 * most - 1, spent=most, set_aside=most)
 
 
-def test_a_server_that_refuses_a_field_is_asked_without_it(helper):
-    complaints = ["Use max_completion_tokens", "temperature must be 1", "Unknown field"]
-    helper.script = [*(refuses(400, each) for each in complaints), answers('Sure:\n```\n{"word": "a"}\n```')]
+@pytest.mark.parametrize("last", [refuses(400, "Unknown field"), refuses(500, "Failed to parse grammar")])
+def test_a_server_that_refuses_a_field_is_asked_without_it(last, helper):
+    complaints = ["Use max_completion_tokens", "temperature must be 1"]
+    helper.script = [*(refuses(400, each) for each in complaints), last]
+    helper.script += [answers('Sure:\n```\n{"word": "a"}\n```')]
 
     assert suggest(KIND, make_row()).status == "done"
     assert helper.requests[0].body["response_format"]["json_schema"]["schema"]["required"] == ["word"]
@@ -146,7 +148,7 @@ def test_a_server_that_refuses_a_field_is_asked_without_it(helper):
         ([replies(word=3)], "Expected `str`, got `int`"),
         ([answers('{"word": "a', "length")], "cut off at its limit of 20 tokens"),
         ([answers(json.dumps({"word": "a" * 9999}))], "far longer"),
-        ([refuses(500, "Out of memory")] * 2, "500: Out of memory"),
+        ([refuses(500, "Out of memory")], "500: Out of memory"),
         ([refuses(400, "Over the context length")], "context length"),
         ([sends(b"<html>")], "no finished answer"),
     ],

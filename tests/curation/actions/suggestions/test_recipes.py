@@ -127,7 +127,7 @@ def test_failed_tries_go_back_to_the_model_and_change_nothing(helper, verdicts):
 
 def test_a_row_whose_listed_tests_are_not_confirmed_saves_nothing(helper, verdicts):
     verdicts.append(Verification(unconfirmed=True))
-    helper.script = [proposes('pythons = ["3.9"]'), *[refuses(500, "Out of memory")] * 2]
+    helper.script = [proposes('pythons = ["3.9"]'), refuses(500, "Out of memory")]
     suggestion = ask(blocked())
     work_all()
     suggestion.refresh_from_db()
