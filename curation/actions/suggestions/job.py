@@ -9,7 +9,7 @@ from curation.errors import Refused
 from curation.models import Job, JobKind, Suggestion, SuggestionKind
 from curation.predicting.replies import RequestFailed, ServerUnusable
 from curation.queue.claims import finishing, holding
-from curation.suggesting.helper import Helper
+from curation.suggesting.helper import MODEL, Helper
 from curation.suggesting.questions import BadReply
 from grading.core.config import BadSetting
 
@@ -23,8 +23,7 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
         suggestion.revision = suggestion.row.current_revision()
         suggestion.save(update_fields=["revision"])
     try:
-        # Taking the model's name out of the environment must stop the sending too.
-        Helper.from_environment()
+        _check_model(suggestion)
         if obstacle := use.obstacle(suggestion.row):
             _end_unasked(job, Status.CANCELLED, f"{OUTDATED}: {obstacle}.")
         elif suggestion.kind == SuggestionKind.LEAKS:
@@ -43,6 +42,12 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
     except (RequestFailed, BadReply, Refused) as failure:
         with finishing(job, sentence=str(failure)):
             fail_suggestion(job.subject_key, str(failure))
+
+
+def _check_model(suggestion: Suggestion) -> None:
+    """An admin agreed to send it to that model, so removing or changing the name must stop the sending."""
+    if (name := Helper.from_environment().name) != suggestion.model_name:
+        raise Refused(f"It was not sent, because the worker's {MODEL} is {name}.")
 
 
 def fail_suggestion(key: int, sentence: str) -> None:

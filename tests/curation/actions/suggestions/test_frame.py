@@ -97,6 +97,18 @@ def test_another_model_is_asked_afresh(helper, monkeypatch):
     assert suggest(KIND, row).sentence == "It said two."
 
 
+def test_what_was_queued_for_one_model_is_not_sent_to_another(helper, monkeypatch, admin):
+    helper.script = [replies(word="a")]
+    request_suggestions(admin, KIND, [make_row().pk])
+    monkeypatch.setenv("PATCHBENCH_MODEL", "other")
+    ask_all()
+    assert "PATCHBENCH_MODEL is other" in Suggestion.objects.get().sentence
+
+    resume_suggestions(admin, Suggestion.objects.all())
+    ask_all()
+    assert (statuses(), [each.body["model"] for each in helper.requests]) == (["failed", "done"], ["other"])
+
+
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}])
 def test_the_budget_holds_when_no_usage_is_reported_and_work_is_taken_up_again(usage, helper, admin):
     helper.script = [answers('{"word": "a"}', usage=usage)] * 3
