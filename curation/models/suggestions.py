@@ -114,7 +114,7 @@ class ModelRequest(models.Model):
     estimated = models.BooleanField(default=False)
     # An earlier request's reply was used, and nothing was sent.
     cached = models.BooleanField(default=False)
-    # Why there is no reply, or why it could not be read. Such a request is never a cache's source.
+    # Why there is no reply, or why it could not be used. Such a request is never a cache's source.
     failure = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     messages: PackedField[Messages] = PackedField(of=Messages)

@@ -39,7 +39,6 @@ class SuggestedIssue:
 
     text: str
     dismissed: bool = False
-    format_version: int = 1
 
 
 def longest_rewrite(issue: str) -> int:

@@ -4,6 +4,8 @@ import time
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from django.db.models import Subquery
+
 from curation.actions.grading_runs.asking import MOST_TOKENS
 from curation.actions.suggestions.budget import Budget, awaited_requests
 from curation.models import Job, ModelRequest, Suggestion
@@ -46,6 +48,13 @@ def ask(job: Job, suggestion: Suggestion, question: Question[T]) -> T:
         raise
     stored.update(**ending)
     return answer
+
+
+def refuse_reply(suggestion: Suggestion, fault: BadReply) -> None:
+    """Takes its latest reply out of the cache, or trying again could only fail in the same way."""
+    latest = suggestion.requests.order_by("-pk").values("digest")[:1]
+    same = ModelRequest.objects.filter(digest=Subquery(latest), reply__isnull=False, failure="")
+    same.update(failure=storable(str(fault)))
 
 
 def _open_request(job: Job, suggestion: Suggestion, question: Question[Any]) -> ModelRequest | None:

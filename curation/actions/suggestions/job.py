@@ -1,6 +1,7 @@
 """A suggesting job: from a request for help to a checked result, or a reason why there is none."""
 
 from curation.actions.row_states import current_row
+from curation.actions.suggestions.asking import refuse_reply
 from curation.actions.suggestions.budget import OverBudget
 from curation.actions.suggestions.controls import OUTDATED, request_automatically, stop_suggestions
 from curation.actions.suggestions.registry import USES
@@ -42,6 +43,8 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
     except (RequestFailed, BadReply, Refused) as failure:
         with finishing(job, sentence=str(failure)):
             fail_suggestion(job.subject_key, str(failure))
+            if isinstance(failure, BadReply):
+                refuse_reply(suggestion, failure)
 
 
 def _check_model(suggestion: Suggestion) -> None:

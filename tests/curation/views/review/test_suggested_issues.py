@@ -156,6 +156,12 @@ def test_a_model_that_misbehaves_is_offered_to_nobody(helper, as_annotator, kind
     assert "data-take" not in page(as_annotator, row)
 
 
+def test_a_refused_text_is_asked_for_afresh(helper):
+    row, refused = offered(helper, LEAKY)
+    helper.script.append(replies(issue=REWORDED))
+    assert (refused.sentence, suggest(REWRITE, row).status) == ("The text is unchanged.", "done")
+
+
 @pytest.mark.parametrize(
     ("fields", "suiting", "due"),
     [
