@@ -1,11 +1,20 @@
 """Remembering what worked, so that the next row of that repository and period starts from it."""
 
-from curation.models import Recipe, Row
+from curation.models import Measurement, Recipe, Row
 from grading.core.recipes import Attempt, SavedRecipe, choose
 
 
 def saved_recipes_for(row: Row) -> list[SavedRecipe]:
-    return [recipe.saved for recipe in Recipe.objects.of(row.repo, row.language)]
+    saved = [recipe.saved for recipe in Recipe.objects.of(row.repo, row.language)]
+    # Under a model's recipe the row would lose its approval, so it gets none until it needs one.
+    if any(each.model for each in saved) and _verified_unaided(row):
+        return [each for each in saved if not each.model]
+    return saved
+
+
+def _verified_unaided(row: Row) -> bool:
+    last = Measurement.objects.filter(row=row).values_list("verification", flat=True).first()
+    return last is not None and not (last.loss or last.recipe_model)
 
 
 def learn(row: Row, attempt: Attempt) -> None:

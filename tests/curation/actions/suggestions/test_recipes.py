@@ -12,6 +12,7 @@ from curation.actions.suggestions.controls import choose_rows, request_suggestio
 from curation.actions.suggestions.recipes import trial
 from curation.actions.suggestions.recipes.trial import tries_of
 from curation.actions.suggestions.registry import USES
+from curation.actions.verification.learned_recipes import saved_recipes_for
 from curation.actions.verification.rechecks import recheck_stale, settle_recheck
 from curation.actions.verification.recipes import load_recipes, recipes_file, save_recipe
 from curation.jobs import work
@@ -34,7 +35,7 @@ from grading.core.recipes import Attempt
 from grading.core.results import Loss, Verification
 from grading.core.task import Language
 from tests.support.bench import NEW_TESTS
-from tests.support.builders import make_row
+from tests.support.builders import VERIFICATION, make_row
 from tests.support.helping import NAME, ask_all, replies
 from tests.support.model_server import answers, refuses
 
@@ -199,6 +200,13 @@ def test_a_trial_outlives_its_worker_and_can_be_cancelled(helper, verdicts, as_a
     suggestion.refresh_from_db()
     assert (suggestion.status, Row.objects.get().reason) == ("cancelled", Reason.INSTALL_FAILED)
     assert not (Recipe.objects.exists() or Job.objects.unfinished())
+
+
+def test_a_row_that_verified_without_a_models_recipe_is_not_offered_one(db):
+    aided = make_row(State.APPROVED, verification=replace(VERIFICATION, recipe_model=NAME))
+    rows = [make_row(State.APPROVED), aided, blocked(), make_row(State.PENDING)]
+    Recipe.objects.create(repo=aided.repo, language="python", learned=True, changes={}, model=NAME)
+    assert [len(saved_recipes_for(row)) for row in rows] == [0, 1, 1, 1]
 
 
 def test_an_approval_does_not_carry_over_to_a_models_recipe(db):
