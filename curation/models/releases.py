@@ -89,6 +89,7 @@ class Hold(models.TextChoices):
     STALE = "stale", "Stale verification"
     DISPUTED = "disputed", "Open disagreement"
     LEAK = "leak", "Unanswered leak"
+    OPINION = "opinion", "Awaits a second opinion"
     LICENCE = "licence", "Licence not allowed"
     UNMEASURED = "unmeasured", "Test strength not known"
     WEAK = "weak", "Tests too weak"

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Exists, F, Min, OuterRef, QuerySet
 
 from curation.actions.verification.staleness import stale_rows
-from curation.models import Choice, Decision, Row, Strength
+from curation.models import Choice, Decision, Row, Strength, Suggestion, SuggestionKind
 from curation.models.releases import Hold, LeftOut
 from curation.models.reviews import RATINGS
 from curation.screening.findings import Verdict
 
 DISPUTE = "Its two reviews differ, and no admin has ruled."
 LEAK = "The screen finds a leak in its present text, and nobody gave a reason to accept it."
+OPINION = "Nobody has read it, and the model that was asked about leaks has not answered yet."
 UNMEASURED = "Its test strength has not been measured since it was verified."
 UNRATED = "Nobody has rated its present revision."
 
@@ -19,11 +20,13 @@ UNRATED = "Nobody has rated its present revision."
 def holds(approved: QuerySet[Row], rows: Sequence[Row], *, permissive_only: bool) -> Iterator[LeftOut]:
     """Every hold on each of `rows`, which are among `approved`."""
     stale, leaking = stale_rows(approved), _unanswered_leaks(approved)
+    awaiting = _awaiting_opinion(approved)
     for row in rows:
         sentences = {
             Hold.STALE: stale.get(row.id),
             Hold.DISPUTED: DISPUTE if row.disputed else None,
             Hold.LEAK: LEAK if row.id in leaking else None,
+            Hold.OPINION: OPINION if row.id in awaiting else None,
             Hold.LICENCE: row.terms.objection(permissive_only=permissive_only),
         }
         yield from (LeftOut(row.id, row.repo, hold, text) for hold, text in sentences.items() if text)
@@ -75,3 +78,9 @@ def _unanswered_leaks(rows: QuerySet[Row]) -> set[str]:
     )
     unanswered = rows.filter(~Exists(accepted.exclude(reason="")), leak=Verdict.LEAK)
     return set(unanswered.values_list("pk", flat=True))
+
+
+def _awaiting_opinion(rows: QuerySet[Row]) -> set[str]:
+    """Only the rule's approvals, since an opinion takes back no other."""
+    asked = Suggestion.objects.under_way().filter(kind=SuggestionKind.LEAKS)
+    return set(rows.filter(approved_by_rule=True, pk__in=asked.values("row")).values_list("pk", flat=True))

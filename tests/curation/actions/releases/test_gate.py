@@ -49,7 +49,7 @@ def test_the_gate_names_every_hold_with_its_remedy(as_admin, django_assert_num_q
     assert held() == {(both.id, "leak"), (both.id, "disputed"), (barred.id, "licence")}
     assert (chosen(), chosen(permissive_only=True)) == ({sound.id, copyleft.id}, {sound.id})
 
-    with django_assert_num_queries(11):
+    with django_assert_num_queries(12):
         page = as_admin.get("/releases/gate/").text
     assert f'href="/releases/licences/{barred.licence_id}/"' in page
     assert all(words in page for words in ("Rule on it", "Redact it", "Licence warnings"))

@@ -7,6 +7,7 @@ import pytest
 
 from curation.actions.imports.batches import withdraw
 from curation.actions.policy import change_policy
+from curation.actions.releases.chosen_rows import choose_rows
 from curation.actions.releases.rows import release_row
 from curation.actions.review.decisions import review_row, rule_on_row, undo_decision
 from curation.actions.revisions.issue import edit_issue, redact_evidence, restore_revision
@@ -30,10 +31,12 @@ from curation.models import (
     State,
     SuggestionKind,
 )
+from curation.models.releases import Plan
 from curation.queue.claims import claim_next
 from curation.screening.findings import Verdict
 from curation.sources.candidate import TextKind
 from curation.suggesting.leaks import Answer, Opinion
+from tests.curation.actions.releases.rows import approved
 from tests.support.builders import CLEAN_ISSUE, CONTEXT, LEAKY_ISSUE, ORIGINALS, VERIFICATION, make_row
 from tests.support.helping import NAME, ask_all, replies, suggest
 from tests.support.model_server import answers
@@ -179,3 +182,13 @@ def test_withdrawing_refunds_nothing_and_keeps_a_row_that_was_once_approved(opin
 
     assert (list(Row.objects.all()), Budget.current(), before.spent) == ([doubted], before, 36)
     assert ModelRequest.objects.values_list("suggestion", "messages", "reply").last() == (None, [], None)
+
+
+def test_an_unread_row_stays_out_of_releases_until_its_opinion_is_in(helper, as_admin):
+    unread, read = approved(**UNREAD), approved()
+    helper.script = [replies(quotes=[])]
+    request_suggestions(None, LEAKS, [unread.pk, read.pk])
+    assert [(each.id, each.hold) for each in choose_rows(Plan()).left_out] == [(unread.pk, "opinion")]
+    assert "Wait for it, or cancel it" in as_admin.get("/releases/gate/").text
+    ask_all()
+    assert choose_rows(Plan()).left_out == []
