@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from curation.actions.review.decisions import rule_on_row
+from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.queue import claim
 from curation.actions.revisions.issue import edit_issue
 from curation.actions.suggestions.controls import kinds_for, request_automatically, request_suggestions
 from curation.display.words import rewrite_difference
-from curation.models import Choice, Policy, State, SuggestionKind
+from curation.models import Cause, Choice, Policy, State, SuggestionKind
 from curation.sources.candidate import TextKind
 from curation.views.review.page_content import stamp
 from tests.curation.views.review.test_issue import change
@@ -98,6 +98,22 @@ def test_taking_and_dismissing_follow_the_rules_of_an_edit(helper, as_annotator,
         assert "only an admin" in as_annotator.post(f"/rows/{row.pk}/{address}", fields).text
         reply = as_annotator.post(f"/rows/{held.pk}/{address}", fields | {"suggestion": second.pk})
         assert "admin is reviewing" in reply.text
+
+
+@pytest.mark.parametrize("choice", [Choice.ACCEPT, Choice.REJECT])
+def test_a_second_reviewer_stays_blind_while_using_a_suggestion(helper, as_annotator, admin, choice):
+    Policy.objects.update_or_create(defaults={"second_percent": 100})
+    row, suggestion = offered(helper)
+    review_row(admin, row.pk, choice, revision_seen=1, cause=Cause.LEAK, reason="A private thought")
+    helper.script.append(replies(quotes=["Discounts are far too large"]))
+    suggest(SuggestionKind.LEAKS, row)
+    assert "data-take" in page(as_annotator, row)
+
+    fields = {"revision": 1, "suggestion": suggestion.pk}
+    for address, answer in (("issue/dismiss/", {}), ("issue/", {"revision": 2})):
+        assert as_annotator.post(f"/rows/{row.pk}/{address}", fields).json() == answer
+        shown = as_annotator.get(row.get_absolute_url())
+        assert (shown.context["row"].state, "A private thought" in shown.text) == (State.REVIEW, False)
 
 
 def test_a_dismissed_text_can_be_brought_back(helper, as_annotator):
