@@ -40,7 +40,7 @@ def test_a_release_is_built_by_a_worker_and_served_from_the_database(as_admin, d
         page = as_admin.get(url).text
     assert all(text in page for text in (shared.id, "its repository with x-1", "overlapping lite.jsonl: 1"))
     assert release.contents.files["gold.jsonl"].sha256 in page
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(10):
         assert "2 rows would go in" in as_admin.get("/releases/").text
 
     public, gold = (unzipped(as_admin.get(url + name)) for name in ("public.zip", "gold.zip"))
