@@ -68,12 +68,14 @@ def set_active(actor: User, person: User, *, active: bool) -> None:
 
 @transaction.atomic
 def reset_password(actor: User, person: User, password: str) -> None:
-    """Django ends the sessions that the old password began."""
+    """Django ends the sessions that the old password began. Any of them could have made a token."""
     if person == actor:
         raise Refused("A reset would log you out. Change your own password on the Password page.")
     _set_password(person, password)
     forget_failures(person)
-    record(None, actor, Event.Kind.PEOPLE, f"Reset the password of {person}.")
+    revoked, _ = Token.objects.filter(user=person).delete()
+    also = ", and revoked their tokens" if revoked else ""
+    record(None, actor, Event.Kind.PEOPLE, f"Reset the password of {person}{also}.")
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from curation.actions.accounts.people import set_active
+from curation.actions.accounts.people import change_own_password, reset_password, set_active
 from curation.actions.accounts.tokens import add_token, new_secret
 from curation.models import Event, Token
 
@@ -77,3 +77,15 @@ def test_reactivating_a_person_does_not_revive_their_tokens(admin, annotator):
     for active in (False, True):
         set_active(admin, annotator, active=active)
         assert not works(secret)
+
+
+def test_a_reset_revokes_tokens_and_a_change_of_ones_own_password_does_not(admin, annotator):
+    add_token(None, annotator, "theirs", theirs := new_secret())
+    add_token(None, admin, "another's", anothers := new_secret())
+
+    change_own_password(annotator, "a long new password")
+    assert works(theirs)
+    reset_password(admin, annotator, "another long password")
+
+    assert (works(theirs), works(anothers)) == (False, True)
+    assert Event.objects.latest("pk").text == "Reset the password of annotator, and revoked their tokens."
