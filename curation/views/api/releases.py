@@ -48,7 +48,7 @@ class NewRelease(Body):
     """Such as pallets/flask or tokio-rs/*."""
     batch: StrictInt | None = Field(None, ge=1)
     """The id of the import that the rows came in."""
-    read_only: StrictBool = False
+    without_unread: StrictBool = False
     """Only rows that a person read."""
     permissive_only: StrictBool = False
     without_exposed: StrictBool = False
@@ -111,6 +111,7 @@ def start_release(request: HttpRequest, given: NewRelease) -> object:
     as_typed = {
         "ids": json.dumps(given.ids) if given.ids else "",
         "repo": ", ".join(given.repo),
+        "read_only": given.without_unread,
         "quota": ", ".join(f"{language}={rows}" for language, rows in given.quota.items()),
     }
     form = valid(ReleaseForm(given.form_data() | as_typed))

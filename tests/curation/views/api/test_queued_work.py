@@ -5,14 +5,17 @@ import io
 import json
 from zipfile import ZipFile
 
+import pytest
+
 from curation.actions.releases.creation import export_to
+from curation.actions.review.decisions import review_row
 from curation.forms.releases import ReleaseForm
 from curation.jobs import work
-from curation.models import Batch, GradingRun, QueueName, Release, Row, State
+from curation.models import Batch, Choice, GradingRun, QueueName, Release, Row, State
 from curation.views.api.releases import NewRelease
 from grading.core.task import Language
 from tests.curation.actions.releases.rows import approved
-from tests.support.builders import GOLD_PATCH, swe_bench_row
+from tests.support.builders import GOLD_PATCH, make_row, swe_bench_row
 from tests.support.graded import json_file, make_run, predictions_file
 
 
@@ -88,7 +91,7 @@ def test_a_release_keeps_to_ids_and_quotas_and_tells_what_fell_short(lead):
 
 def test_a_release_takes_the_pages_choices_and_no_empty_filter(lead):
     approved()
-    assert ReleaseForm.base_fields.keys() - NewRelease.model_fields.keys() == {"against"}
+    assert ReleaseForm.base_fields.keys() - NewRelease.model_fields.keys() == {"against", "read_only"}
     for field, value in [
         ("repo", []),
         ("repo", [""]),
@@ -124,3 +127,10 @@ def test_predictions_are_queued_and_their_report_waits_for_the_grades(lead, as_a
     for field, value in [("release", 999), ("file", json_file([1])), ("training_cutoff", "soon")]:
         given = {"release": release.pk, "file": predictions_file({row.id: ""}), field: value}
         assert list(lead.upload("grading-runs", **given).json()["fields"]) == [field]
+
+
+@pytest.mark.parametrize("wanted", [False, True])
+def test_a_release_can_do_without_unread_rows(lead, annotator, wanted):
+    review_row(annotator, make_row().id, Choice.ACCEPT, revision_seen=1)
+    reply = lead.post("releases", without_unread=wanted).json()
+    assert Release.objects.get(pk=reply["id"]).plan.read_only is wanted
