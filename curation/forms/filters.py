@@ -60,6 +60,18 @@ class _Several(forms.MultipleChoiceField):
         return [each for each in super().to_python(value) or () if each]
 
 
+class _Person(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """By number, as links have it, or else by username, which is all that a script is told."""
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return super().to_python(value)
+        except forms.ValidationError as error:
+            if error.code == "invalid_choice" and (named := User.objects.filter(username=value).first()):
+                return named
+            raise
+
+
 class RowFilter(forms.Form):
     q = forms.CharField(
         label="Search",
@@ -83,7 +95,7 @@ class RowFilter(forms.Form):
     unread = _flag("Approved unread")
     disputed = _flag("Disputed")
     awaits_second = _flag("Awaits a second review")
-    reviewer = forms.ModelChoiceField(User.objects.all(), label="Reviewed by", required=False)
+    reviewer = _Person(User.objects.all(), label="Reviewed by", required=False)
     sort = _choice("Order", [(sign + name, name) for name in SORTS for sign in ("", "-")])
 
     def in_any_state(self, rows: QuerySet[Any], blind: Q) -> QuerySet[Any]:

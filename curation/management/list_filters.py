@@ -17,7 +17,7 @@ _EXPLAINED = {
     "q": ("WORDS", "all in the id, upstream id, repository or title"),
     "repo": ("OWNER/NAME", "from that repository"),
     "batch": ("NUMBER", "from that import"),
-    "reviewer": ("NUMBER", "reviewed by the user with that id"),
+    "reviewer": ("USERNAME", "reviewed by that person"),
     "reason": ("NAME", "why it is blocked or dropped, such as install_failed"),
     "sort": ("KEY", "such as repo, or --sort=-leak for descending"),
 }
@@ -51,7 +51,8 @@ def _values(name: str, given: list[str]) -> list[str]:
     # In an address it means no filter, but here it is more likely a script's unset variable.
     if "" in values:
         raise _misuse(name, "the value is empty")
-    return [each.lower() for each in values] if isinstance(field, forms.ChoiceField) else values
+    is_a_code = isinstance(field, forms.ChoiceField) and not isinstance(field, forms.ModelChoiceField)
+    return [each.lower() for each in values] if is_a_code else values
 
 
 def _explain(field: forms.Field) -> tuple[str, str]:
@@ -61,7 +62,7 @@ def _explain(field: forms.Field) -> tuple[str, str]:
 
 
 def _choices(field: forms.Field) -> str:
-    shape = "{} ({})" if isinstance(field, forms.ModelChoiceField) else "{}"
+    shape = "{1}" if isinstance(field, forms.ModelChoiceField) else "{0}"
     return ", ".join(shape.format(*each) for each in getattr(field, "choices", ()) if each[0]) or "nobody"
 
 

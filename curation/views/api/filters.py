@@ -22,7 +22,7 @@ class Filters(Input):
     state: list[State] = []
     language: list[Language] = []
     source: Source | None = None
-    repo: str = Field("", max_length=200)
+    repo: str | None = Field(None, min_length=1, max_length=200)
     """As owner/name."""
     batch: int | None = Field(None, ge=1)
     """The id of the import that the rows came in."""
@@ -42,8 +42,8 @@ class Filters(Input):
     """Approved, though nobody has read it."""
     disputed: bool | None = None
     awaits_second: bool | None = None
-    reviewer: int | None = Field(None, ge=1)
-    """The number of a person who has reviewed the row, as in the row list's address."""
+    reviewer: str | None = Field(None, min_length=1, max_length=150)
+    """The username of a person who has reviewed the row, or their number in the row list's address."""
 
     def rows(self, request: HttpRequest) -> QuerySet[Any]:
         form = valid(RowFilter(self.form_data()))

@@ -3,7 +3,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from curation.models import State
+from curation.actions.review.decisions import review_row
+from curation.models import Choice, State
 from tests.support.builders import make_row
 
 
@@ -26,12 +27,22 @@ def test_the_flags_filter_and_sort_as_the_page_does(command):
     assert "No row matches" in command("rows", "--disputed", "1").stderr
 
 
+@pytest.mark.parametrize("name", ["Ana", "20240117", "9" * 30])
+def test_a_reviewer_is_named_by_username_or_by_number(command, django_user_model, name):
+    person, row = django_user_model.objects.create(username=name), make_row()
+    review_row(person, row.id, Choice.ACCEPT, revision_seen=1)
+    make_row()
+
+    for given in (name, person.pk):
+        assert json.loads(command("rows", "--json", "--reviewer", given).stdout)["id"] == row.id
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
         (("--state", "review,lost"), "--state: give one of pending, .*rejected, not 'lost'"),
         (("--by-rule", "yes"), "--by-rule: give one of 1, 0, not 'yes'"),
-        (("--reviewer", "x"), r"--reviewer: give one of \d+ \(\w+\), not 'x'"),
+        (("--reviewer", "x"), r"--reviewer: give one of admin, not 'x'"),
         (("--batch", "x"), "--batch: Enter a whole number"),
         (("--state", ""), "empty"),
         (("--leak", "clean", "--leak", "leak"), "only once"),

@@ -88,6 +88,8 @@ def test_what_the_pages_would_redirect_is_an_error(lead):
         ("q=%00", "q"),
         (f"batch={10**30}", "batch"),
         ("reviewer=99", "reviewer"),
+        ("reviewer=", "reviewer"),
+        ("repo=", "repo"),
         ("limit=1001", "limit"),
         ("after=1", "after"),
     ],

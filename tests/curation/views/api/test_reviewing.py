@@ -125,5 +125,6 @@ def test_reviews_are_listed_as_the_command_prints_them(lead, colleague, command,
     page = lead.get("reviews", limit=1).json()
 
     assert page["items"] + lead.client.get(page["next"]).json()["items"] == printed
+    assert lead.get("reviews", reviewer=printed[1]["reviewer"]).json()["items"] == printed[1:]
     assert lead.get("reviews", state="rejected").json()["items"] == printed[1:]
     assert lead.post(f"rows/{second.id}/decisions", choice="accept", revision=1).json()["ruling"]
