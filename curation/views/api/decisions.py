@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from ninja import Router, Status
 from pydantic import ConfigDict, Field, StrictBool, StrictInt
 
-from curation.actions.review.decision_list import ListedDecision
+from curation.actions.review.decision_list import ListedDecision, as_listed
 from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.unsent_notes import NOTE_LIMIT, Ratings, check_shown, draft_of
 from curation.models import Cause, Choice, Decision
@@ -15,7 +15,6 @@ from curation.views.api.bearers import ANYONE
 from curation.views.api.failures import BadFields, Failure
 from curation.views.api.inputs import Body
 from curation.views.api.outputs import replies
-from grading.core.dates import write_time
 
 router = Router(auth=ANYONE, tags=["Rows"])
 
@@ -57,24 +56,4 @@ def decide(request: HttpRequest, id: str, given: NewDecision) -> object:
             cause=given.cause or "",
             ratings=ratings,
         )
-    return Status(201, described(decision))
-
-
-def described(decision: Decision) -> ListedDecision:
-    """As the downloads of reviews have it."""
-    return ListedDecision(
-        row_id=decision.row_id,
-        upstream_id=decision.row.upstream_id,
-        revision=decision.revision.number,
-        current=decision.revision.number == decision.row.revision_number,
-        reviewer=decision.user.username if decision.user else None,
-        choice=decision.choice,
-        cause=decision.cause or None,
-        note=decision.reason,
-        clarity=decision.clarity,
-        fairness=decision.fairness,
-        seconds=None if decision.seconds is None else round(decision.seconds, 1),
-        ruling=decision.final,
-        undone=decision.undone,
-        decided_at=write_time(decision.created_at),
-    )
+        return Status(201, as_listed(Decision.objects.filter(pk=decision.pk))[0])

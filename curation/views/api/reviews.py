@@ -7,16 +7,13 @@ from django.http import HttpRequest
 from ninja import Query, Router
 
 from curation.actions.review.blind_review import note_revealed
-from curation.actions.review.decision_list import ListedDecision
+from curation.actions.review.decision_list import ListedDecision, as_listed
 from curation.models import Decision
 from curation.views.access import actor
 from curation.views.api.bearers import ADMINS
-from curation.views.api.decisions import described
 from curation.views.api.filters import Filters
 from curation.views.api.outputs import replies
 from curation.views.api.paging import Page, Paging, paged
-
-_BULK = [f"revision__{name}" for name in ("issue_text", "redacted_tests", "context", "screening")]
 
 router = Router(auth=ADMINS, tags=["Reviews"])
 
@@ -30,6 +27,6 @@ def list_reviews(request: HttpRequest, filters: Query[Filters], paging: Query[Pa
 
 
 def _shown(request: HttpRequest, page: QuerySet[Decision]) -> list[ListedDecision]:
-    decisions = list(page.select_related("row", "revision", "user").defer(*_BULK))
+    decisions = as_listed(page)
     note_revealed(actor(request), {each.row_id for each in decisions})
-    return [described(each) for each in decisions]
+    return decisions

@@ -10,7 +10,7 @@ from ninja import Query, Router
 
 from curation.actions.releases.rows import release_row
 from curation.actions.review.blind_review import note_revealed, revealed_to
-from curation.actions.review.decision_list import ListedDecision
+from curation.actions.review.decision_list import ListedDecision, as_listed
 from curation.actions.row_states import VERIFIED
 from curation.db.snapshot import snapshot
 from curation.exports.lines import gold_line, task_line
@@ -19,7 +19,6 @@ from curation.models import Row, State
 from curation.screening.findings import Verdict
 from curation.views.access import actor, blind_to, find_row, is_admin
 from curation.views.api.bearers import ANYONE
-from curation.views.api.decisions import described
 from curation.views.api.edits import Screening
 from curation.views.api.filters import SortedFilters
 from curation.views.api.outputs import Output, replies
@@ -108,7 +107,7 @@ def get_row(request: HttpRequest, id: str) -> object:
         decisions = permissions.decisions
         strength = row.strength.percent if hasattr(row, "strength") else None
         whole = _summary(row, strength, blind=permissions.blind) | _contents(row)
-        whole["decisions"] = [described(each) for each in decisions]
+        whole["decisions"] = as_listed(row.decisions.filter(pk__in=[each.pk for each in decisions]))
     if any(each.user_id != user.pk and not each.final for each in decisions):
         note_revealed(user, [row.pk])
     return whole

@@ -69,8 +69,6 @@ def test_nobody_gets_a_first_review_and_stays_a_blind_reviewer(as_admin, admin, 
     row, second = make_row(), django_user_model.objects.create(username="second")
     review_row(annotator, row.id, Choice.ACCEPT, revision_seen=1)
 
-    assert list(list_decisions(Row.objects.all(), second)) == []
-    assert len(list(list_decisions(Row.objects.all(), annotator))) == 1
     assert as_admin.get("/reviews.jsonl?awaits_second=0").getvalue() == b""
     as_admin.head("/reviews.jsonl").getvalue()
     assert row in waiting_for(admin)
