@@ -12,4 +12,5 @@ def record(row: Row | None, actor: User | None, kind: str, text: str) -> None:
 
 
 def record_each(row_ids: Iterable[str], actor: User | None, kind: str, text: str) -> None:
-    Event.objects.bulk_create(Event(row_id=each, actor=actor, kind=kind, text=text) for each in row_ids)
+    # Given a list, and not a generator, Django sees that it is empty before it waits for a turn to write.
+    Event.objects.bulk_create([Event(row_id=each, actor=actor, kind=kind, text=text) for each in row_ids])

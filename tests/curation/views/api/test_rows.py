@@ -90,3 +90,12 @@ def test_a_log_is_found_only_through_its_row(reader):
         (1, "No matching distribution")
     ]
     assert reader.get(f"rows/{other.id}/logs/{number}").status_code == 404
+
+
+@pytest.mark.django_db(transaction=True)
+def test_reading_waits_for_no_turn_to_write(reader, django_assert_max_num_queries):
+    make_row(State.APPROVED, awaits_second=True)
+    reader.get("rows")
+    with django_assert_max_num_queries(9) as made:
+        reader.get("rows")
+    assert {query["sql"].split()[0] for query in made} == {"SELECT"}
