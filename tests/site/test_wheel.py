@@ -1,5 +1,6 @@
 """The wheel works with no checkout beside it."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,9 @@ def test_an_installed_wheel_has_every_file_and_serves_the_demo(site_packages, ne
         assert b'type="password"' in login_page.read()
     with browser.open(f"{address}{stylesheet.relative_to(site_packages / 'patchbench_site')}") as reply:
         assert reply.read().endswith(b"/* installed */")
+    with browser.open(f"{address}api/v1/docs") as docs:
+        needed = re.findall(r'(?:href|src|data-url)="/([^"]+)"', docs.read().decode())
+    assert "api/v1/docs/swagger-ui-bundle.js" in needed
+    for path in set(needed):
+        with browser.open(f"{address}{path}") as reply:
+            assert reply.url.endswith(path)
