@@ -7,6 +7,7 @@ from grading.core.results import Status
 from grading.languages.common.cases import both_ends
 
 ERROR_CHARACTERS = 2000
+_LONG_VALUE = re.compile(r"^( +(?:left|right): .{240}).{2,}(.{120})$", re.MULTILINE)
 _OUTCOMES = {"ok": Status.PASSED, "failed": Status.FAILED, "ignored": Status.SKIPPED}
 _RECORD = re.compile(r"^(?=(?:ok|failed|ignored)[ :])", re.MULTILINE)
 
@@ -35,7 +36,9 @@ def failure_texts(output: str) -> dict[str, str]:
 
 
 def _shortened(text: str) -> str:
-    """The panic's first line, which says where the test failed, is kept however long its values are."""
+    """The panic's place, and both ends of each value that it compares, are kept however long those are."""
+    if len(text) > ERROR_CHARACTERS:
+        text = _LONG_VALUE.sub(r"\1…\2", text)
     panic = text.rfind("thread '", 0, text.rfind("panicked at") + 1)
     if 0 <= panic < len(text) - ERROR_CHARACTERS:
         return both_ends(text[panic:], ERROR_CHARACTERS)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -72,6 +73,13 @@ def test_a_long_rust_failure_keeps_the_place_of_its_panic():
     panic = "thread 'a' panicked at tests/a.rs:3:5:\n"
     kept = failure_texts(f"---- a stdout ----\nprinted\n{panic}{'1, ' * 2000}end\n\nfailures:\n")["a"]
     assert (kept.startswith(panic), kept.endswith("end"), len(kept)) == (True, True, 2000)
+
+
+def test_a_long_rust_comparison_keeps_both_of_its_values():
+    left, right = list(range(900)), list(range(1, 901))
+    panic = "thread 'a' (7) panicked at tests/a.rs:3:5:\nassertion `left == right` failed\n"
+    kept = failure_texts(f"---- a stdout ----\n{panic}  left: {left}\n right: {right}\n\nfailures:\n")["a"]
+    assert re.search(r"\n  left: \[0, 1, .*….* 899]\n right: \[1, 2, .*….* 900]\Z", kept)
 
 
 def test_a_go_subtest_is_kept_before_its_parent():
