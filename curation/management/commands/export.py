@@ -154,6 +154,9 @@ class Command(PatchBenchCommand):
 
 def _quota(given: list[str]) -> tuple[tuple[str, int], ...]:
     try:
+        if not all(map(read_quota, given)):
+            # More likely a script's unset variable than a wish for no limit.
+            raise ValueError("The value is empty.")
         return read_quota(",".join(given))
     except ValueError as error:
         raise CommandError(f"--quota: {error}", returncode=2) from None

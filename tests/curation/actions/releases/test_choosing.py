@@ -128,6 +128,12 @@ def test_a_bad_quota_is_refused(text, words):
         read_quota(text)
 
 
+def test_an_empty_quota_makes_no_release(command, tmp_path):
+    approved()
+    assert "--quota: The value is empty" in command("export", tmp_path / "v1", "--quota", "").error
+    assert not Release.objects.exists()
+
+
 def test_a_plan_comes_back_as_the_form_that_made_it():
     plan = Plan(ids=(approved().id, approved().id), min_rating=2, quota=(("python", 1000), ("go", 2)))
     release = Release.objects.get(pk=Release.objects.create(plan=plan).pk)
