@@ -14,9 +14,10 @@ FORMAT_VERSION = 1
 ROWS_AT_ONCE = 500
 
 
+# The names and their order are public, so a new field goes last.
 @dataclass(frozen=True)
 class ListedDecision:
-    """The names and their order are public, so a new field goes last."""
+    """A review, or an admin's ruling."""
 
     row_id: str
     upstream_id: str
