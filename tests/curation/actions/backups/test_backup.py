@@ -17,9 +17,10 @@ from curation.actions.imports.files import queue_upload
 from curation.actions.releases.creation import export_to
 from curation.errors import Refused
 from curation.jobs import work
-from curation.models import Batch, Job, QueueName, Row, State
+from curation.models import Batch, Job, QueueName, Row, State, SuggestionKind
 from tests.curation.actions.releases.rows import approved, files_of
 from tests.support.builders import make_row, swe_bench_row
+from tests.support.helping import replies, suggest
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -41,8 +42,9 @@ def backup(tmp_path):
     return tmp_path / "bench.backup"
 
 
-def test_all_comes_back_and_work_goes_on(admin, client, rf, tmp_path):
-    approved()
+def test_all_comes_back_and_work_goes_on(admin, client, rf, helper, tmp_path):
+    helper.script = [replies(quotes=["Discounts are far too large"])]
+    assert suggest(SuggestionKind.LEAKS, approved()).status == "done"
     make_row(State.PENDING).jobs.update(status=Job.Status.RUNNING, group="elsewhere")
     queue_upload(admin, "rows.jsonl", io.BytesIO(json.dumps(swe_bench_row()).encode()))
     export_to(None, tmp_path / "before")
