@@ -34,6 +34,7 @@ def named_functions(issue: Issue, file: FixedFile) -> Iterator[Evidence]:
         spans = issue.mentions(function.name)
         mentions = [(rule, span) for span in spans if (rule := _judge(issue, file, function, span))]
         telling = [(rule, span) for rule, span in mentions if rule is not CALLED]
+        telling += [(IN_PROSE, span) for span in _capitalised(issue, file, function.name)]
         symbol = ".".join(filter(None, (function.owner, function.name)))
         for rule, span in telling or mentions[:1]:
             yield file.evidence(rule, issue, span, function.line, symbol)
@@ -46,6 +47,15 @@ def named_declarations(issue: Issue, file: FixedFile) -> Iterator[Evidence]:
             in_path = _is_file_name(name, issue.text[end : end + _REACH], file)
             if is_marked and not in_path and issue.kind_at(start) is TextKind.PROSE:
                 yield file.evidence(DECLARED, issue, (start, end), line, name)
+
+
+def _capitalised(issue: Issue, file: FixedFile, name: str) -> list[Span]:
+    """Sentences that start with the name. One that has its capital anywhere else is another thing's."""
+    if not name[:1].islower() or is_common_word(name) or name == PurePosixPath(file.buggy_path).stem:
+        return []
+    spans = issue.mentions(name[0].upper() + name[1:])
+    opening = (issue.kind_at(at) is TextKind.PROSE and issue.sentence_at(at)[0] == at for at, _ in spans)
+    return spans if all(opening) else []
 
 
 def _judge(issue: Issue, file: FixedFile, function: EditedFunction, span: Span) -> Rule | None:

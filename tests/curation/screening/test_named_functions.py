@@ -50,6 +50,9 @@ def test_a_common_word_names_a_function_only_when_marked_as_code(issue, verdict)
     ("issue", "verdict"),
     [
         ("tabulify loses the names", Verdict.SUSPECT),
+        ("Tabulify loses the names", Verdict.SUSPECT),
+        ("Names are lost. Tabulify drops them.", Verdict.SUSPECT),
+        ("Tabulify is a class, and my Tabulify loses the names", Verdict.CLEAN),
         ("It is all in shop/tabulify.py and https://example.com/docs#tabulify", Verdict.CLEAN),
     ],
 )
