@@ -198,7 +198,8 @@ def _check_acceptable(row: Row, decision: Decision) -> None:
 def _check_explained(rejection: Decision) -> None:
     # The command line alone may reject without saying why.
     if rejection.user and not rejection.reason and rejection.cause in ("", Cause.OTHER):
-        raise Refused("Give a reason in the note, then reject the row again.")
+        or_cause = "" if rejection.cause else ", or name a cause"
+        raise Refused(f"Give a reason in the note{or_cause}, then reject the row again.")
 
 
 def _history_line(kind: Event.Kind, decision: Decision) -> str:
