@@ -4,10 +4,12 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from curation.actions.revisions.creation import StaleEdit
 from curation.actions.revisions.issue import edit_issue, reads_as
 from curation.errors import Refused
 from curation.management.base import PatchBenchCommand, count_of
 from curation.management.row_ids import named_row
+from curation.models import Row
 from curation.sources.candidate import BadRow
 from curation.sources.edits import Edit, read_edits
 from grading.core.data_files import UnreadableFile
@@ -43,14 +45,27 @@ class Command(PatchBenchCommand):
             raise Refused(edit.cause)
         row = named_row(edit.name)
         first = self._first_lines.setdefault(row.pk, edit.line)
-        if reads_as(row.current_revision().issue_text, edit.issue_text):
+        if _asks_nothing_new(row, edit):
             self.stdout.write(f"{row}: {row.leak or 'not screened'}; unchanged.")
             return "unchanged"
         # If the last line won, each run would swap the two texts again.
         if first != edit.line:
             raise Refused(f"Line {first} has another text for {row}. Keep one of them.")
-        revision = edit_issue(None, row.pk, edit.issue_text, in_bulk=True)
+        try:
+            revision = edit_issue(None, row.pk, edit.issue_text, revision_seen=edit.revision, in_bulk=True)
+        except StaleEdit:
+            raise Refused(
+                f"The line is for revision {edit.revision}, but {row} is at revision {row.revision_number}. "
+                "Start from its present text, or leave `revision` out to replace that."
+            ) from None
         before, row = row.state, revision.row
-        moved = f" It was {before}, and is {row.state} now." if before != row.state else ""
+        moved = f" It went from {before} to {row.state}." if before != row.state else ""
         self.stdout.write(f"{row}: {row.leak}; saved as revision {revision.number}.{moved}")
         return "edited"
+
+
+def _asks_nothing_new(row: Row, edit: Edit) -> bool:
+    """Later work on the row is no conflict for a line that was left as it came, or was saved before."""
+    numbers = [row.revision_number, *(() if edit.revision is None else (edit.revision, edit.revision + 1))]
+    texts = row.revisions.filter(number__in=numbers).values_list("issue_text", flat=True)
+    return any(reads_as(text, edit.issue_text) for text in texts)

@@ -33,6 +33,10 @@ class _Budget:
             raise UnreadableFile(limit.refusal("The zip file's content"))
 
 
+class NoRelease(UnreadableFile):
+    """A zip file holds none of a release's files."""
+
+
 def read_folder(folder: Path) -> Iterator[tuple[int, object]]:
     """Each row's three lines, merged."""
     if not any((folder / name).exists() for name in NEEDED):
@@ -98,7 +102,7 @@ def _save(member: IO[bytes], path: Path) -> None:
 def _require_whole(folder: Path) -> None:
     absent = [name for name in NEEDED if not (folder / name).exists()]
     if len(absent) == len(NEEDED):
-        raise UnreadableFile(
+        raise NoRelease(
             "This is a zip file or a workbook, and holds no release; "
             "save a sheet as CSV, or unpack it and import the rows inside."
         )

@@ -1,5 +1,6 @@
 import json
 import os
+from zipfile import ZipFile
 
 import pytest
 
@@ -32,14 +33,45 @@ def test_each_line_is_a_screened_revision_and_a_second_run_changes_nothing(edit,
         None,
         [
             f"{leaky}: clean; saved as revision 2.",
-            f"{ruled}: leak; saved as revision 2. It was approved, and is review now.",
+            f"{ruled}: leak; saved as revision 2. It went from approved to review.",
         ],
     )
     assert leaky.events.last().text.startswith("Edited the issue from the command line.")
     claim(annotator, leaky.pk)
     second = edit(*lines)
     assert (second.error, second.stdout.count("unchanged"), Revision.objects.count()) == (None, 2, 4)
-    assert "It was review, and is approved now" in edit((ruled.pk, CLEAN_ISSUE)).stdout
+    assert "It went from review to approved" in edit((ruled.pk, CLEAN_ISSUE)).stdout
+
+
+def test_a_line_with_a_revision_never_replaces_later_work(edit, admin):
+    saved, untouched, stale = make_row(), make_row(), make_row()
+    lines = [
+        {"id": row.pk, "issue_text": text, "revision": 1}
+        for row, text in ((saved, NEW), (untouched, CLEAN_ISSUE), (stale, NEW))
+    ]
+    assert [edit(*lines[:2]).error for _ in range(2)] == [None, None]
+    for row in (saved, untouched, stale):
+        edit_issue(admin, row.pk, "Later work")
+
+    result = edit(*lines)
+    assert result.error == "Could not use 1 of 3 lines; the causes are above."
+    assert f"line 3: The line is for revision 1, but {stale} is at revision 2." in result.stderr
+    assert [row.revisions.last().issue_text for row in (saved, untouched, stale)] == ["Later work"] * 3
+
+
+@pytest.mark.parametrize(
+    ("cell", "said"),
+    [("1", "1 edited"), ("1.0", "1 edited"), ("", "1 edited"), ("2", "at revision 1"), ("x", "whole number")],
+)
+def test_a_spreadsheets_revision_counts_too(command, tmp_path, cell, said):
+    (file := tmp_path / "edits.csv").write_text(f"id,issue_text,revision\n{make_row().pk},It fails,{cell}\n")
+    assert said in command("edit", file).stderr
+
+
+def test_a_workbook_is_refused_with_the_way_to_save_it(command, tmp_path):
+    with ZipFile(file := tmp_path / "edits.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    assert "the columns id and issue_text as CSV" in command("edit", file).error
 
 
 def test_a_row_edited_from_a_file_is_unread_until_somebody_opens_it(edit, command, admin):
