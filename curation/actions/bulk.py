@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from curation.actions.revisions.issue import redact_evidence
 from curation.actions.revisions.issue_draft import adopt_drafted_issue, drafted_issue_for
+from curation.actions.revisions.suggested import rows_with_a_waiting_text
 from curation.actions.row_states import VERIFIED, move_rows
 from curation.actions.verification.controls import RETRYABLE, requeue
 from curation.actions.verification.strength import is_under_way, request_missing
@@ -27,6 +28,7 @@ CHUNK = 500
 EDITING_SECONDS = 20
 CHANGED = "changed after the count"
 NO_TIME = "not reached in time, so choose them again"
+SUGGESTED = "a suggested issue waits to be taken or dismissed"
 _FACTS = ("id", "state", "revision_number", "disputed", "leak", "claimed_by", "claimed_until", "updated_at")
 
 
@@ -62,8 +64,10 @@ class BulkRows:
 
 def select(actor: User, action: Bulk, rows: QuerySet[Row]) -> BulkRows:
     selection = BulkRows()
+    # An edit would put the text out of reach. One that comes after the count changes its row's stamp.
+    offered = rows_with_a_waiting_text(rows) if action in _EDITS else set()
     for row in _facts(rows):
-        _sort_into(selection, row, _obstacle(actor, action, row))
+        _sort_into(selection, row, _obstacle(actor, action, row) or (SUGGESTED if row.id in offered else ""))
     return selection
 
 

@@ -1,11 +1,12 @@
 """Leak evidence, tied to where it stands and to the gold diff."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from curation.display.diffs import Diff
 from curation.display.places import Mark
 from curation.screening.findings import Evidence, Field, Verdict
+from curation.screening.opinions import with_whole_quotes
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Clue:
     target: Spot
     # Where it stands, if not in the issue.
     home: Spot
+    # A model's quote reads whole here, though its mentions are the pieces around the rules' evidence.
+    quote: str
+    times: int
 
     @property
     def evidence(self) -> Evidence:
@@ -48,14 +52,24 @@ class Clue:
         return [each for each in self.mentions.values() if each.field is Field.ISSUE_TEXT]
 
 
-def clues(found: Iterable[Evidence], gold: Diff, tests: Diff, test_files: Mapping[str, str]) -> list[Clue]:
+def clues(
+    found: Sequence[Evidence], issue_text: str, gold: Diff, tests: Diff, test_files: Mapping[str, str]
+) -> list[Clue]:
     """The gravest first. `test_files` are the texts that were screened."""
     alike: dict[Evidence, dict[int, Evidence]] = {}
-    for index, each in sorted(enumerate(found), key=lambda pair: list(Verdict).index(pair[1].verdict)):
+    whole = with_whole_quotes(found, issue_text)
+    for index, each in sorted(enumerate(whole), key=lambda pair: list(Verdict).index(pair[1].verdict)):
         key = replace(each, start=0, end=0) if each.field is Field.ISSUE_TEXT else each
-        alike.setdefault(key, {})[index] = each
+        alike.setdefault(key, {})[index] = found[index]
     return [
-        Clue(number, mentions, _target(evidence, gold), _home(evidence, tests, test_files))
+        Clue(
+            number,
+            mentions,
+            _target(evidence, gold),
+            _home(evidence, tests, test_files),
+            evidence.quote,
+            times=len({whole[index] for index in mentions}),
+        )
         for number, (evidence, mentions) in enumerate(alike.items(), 1)
     ]
 

@@ -3,7 +3,7 @@ from typing import Any, TypeVar
 import msgspec
 from django.conf import settings
 from django.db import models
-from django.db.models import Q, Sum
+from django.db.models import Exists, OuterRef, Q, Sum
 from django.urls import reverse
 
 from curation.models.fields import PackedField
@@ -36,6 +36,11 @@ class SuggestionQuerySet(models.QuerySet["Suggestion"]):
     def stopped(self) -> "SuggestionQuerySet":
         return self.filter(status__in=Suggestion.STOPPED)
 
+    def for_present_text(self) -> "SuggestionQuerySet":
+        """Those made for the issue text that their row has, in whichever revision."""
+        present = Revision.objects.filter(row=OuterRef("row"), number=OuterRef("row__revision_number"))
+        return self.filter(Exists(present.filter(issue_text=OuterRef("revision__issue_text"))))
+
     def done(self, kind: SuggestionKind) -> "SuggestionQuerySet":
         return self.filter(kind=kind, status=Suggestion.Status.DONE)
 
@@ -52,6 +57,10 @@ class Suggestion(models.Model):
         OVER_BUDGET = "over_budget", "Over budget"
         FAILED = "failed"
         CANCELLED = "cancelled"
+        # The row had ceased to suit when its job began.
+        PASSED_OVER = "passed_over", "Passed over"
+        # It stopped, and a later one of its kind took its place.
+        ASKED_AGAIN = "asked_again", "Asked again"
 
     UNDER_WAY = (Status.ASKING, Status.VERIFYING)
     # These can be taken up again.

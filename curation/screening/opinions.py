@@ -1,7 +1,8 @@
 """A model's quotes as evidence. They add to what the rules found, and can only make a verdict worse."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from curation.screening.findings import Evidence, Field, Screening, Verdict
@@ -12,6 +13,8 @@ from curation.screening.tokens import Span
 RULE = "second_opinion"
 # Shorter than this, the start or end of a quote is too likely to stand beside a redaction by chance.
 SHORTEST_REMAINDER = 12
+# What may lie between two pieces of one passage.
+_JOINT = re.compile(r"[^\w\n]*")
 
 
 def with_quotes(screening: Screening, issue_text: str, model: str, quotes: Iterable[str]) -> Screening:
@@ -38,6 +41,23 @@ def with_quotes(screening: Screening, issue_text: str, model: str, quotes: Itera
                 evidence += [quoted(*span) for span in _worded(issue_text, start, low)]
                 start = high
     return with_public(Screening(screening.verdict, screening.score), evidence)
+
+
+def with_whole_quotes(evidence: Sequence[Evidence], issue_text: str) -> list[Evidence]:
+    """For reading only: each piece of a quote that the rules' evidence cut up is widened to the passage."""
+    passages: list[list[Evidence]] = []
+    for each in sorted((e for e in evidence if e.field is Field.ISSUE_TEXT), key=lambda e: e.start):
+        if passages and _JOINT.fullmatch(issue_text, passages[-1][-1].end, each.start):
+            passages[-1].append(each)
+        else:
+            passages.append([each])
+    widened = {}
+    for pieces in passages:
+        start, end = pieces[0].start, pieces[-1].end
+        if end <= len(issue_text) and not all(each.model for each in pieces):
+            for each in (each for each in pieces if each.model):
+                widened[each] = replace(each, start=start, end=end, quote=issue_text[start:end])
+    return [widened.get(each, each) for each in evidence]
 
 
 def _occurrences(quote: str, text: str) -> Iterator[Span]:

@@ -18,11 +18,16 @@ class Helper:
     @classmethod
     def from_environment(cls) -> "Helper":
         name = os.environ.get(MODEL, "").strip()
-        if not (name and os.environ.get(URL, "").strip()):
-            raise BadSetting(f"To turn on a model's help, set {URL} and {MODEL}, and start PatchBench again.")
+        if unset := unset_variables():
+            wanted = " and ".join(unset) if len(unset) > 1 else f"{unset[0]} as well"
+            raise BadSetting(f"To turn on a model's help, set {wanted}, and start PatchBench again.")
         if len(name) > LONGEST_NAME or not name.isprintable():
             raise BadSetting(f"Set {MODEL} to the model's name as the server knows it.")
         return cls(name, Endpoint.from_environment().url)
+
+
+def unset_variables() -> list[str]:
+    return [each for each in (URL, MODEL) if not os.environ.get(each, "").strip()]
 
 
 def why_off() -> str:

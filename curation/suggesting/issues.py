@@ -49,10 +49,10 @@ def rewrite_question(issue: str, flagged: Sequence[str]) -> Question[IssueReply]
     quotes = [clipped(each, _LONGEST_QUOTE) for each in dict.fromkeys(flagged)][:_MOST_QUOTES]
     material = {"report": issue} | ({"flagged": "\n\n".join(quotes)} if quotes else {})
     # JSON's escapes take tokens too.
-    return compose(_REWRITE, material, IssueReply, reply_tokens=estimate_tokens(issue) * 3 // 2 + 200)
+    return compose(_REWRITE, material, IssueReply, answer_tokens=estimate_tokens(issue) * 3 // 2 + 200)
 
 
 def writing_question(failures: str, message: str) -> Question[IssueReply]:
     parts = {"failures": clipped(failures, _LONGEST_FAILURES), "message": clipped(message, _LONGEST_MESSAGE)}
     material = {tag: text for tag, text in parts.items() if text.strip()}
-    return compose(_WRITE, material, IssueReply, reply_tokens=LONGEST_NEW_ISSUE // 4)
+    return compose(_WRITE, material, IssueReply, answer_tokens=LONGEST_NEW_ISSUE // 4)

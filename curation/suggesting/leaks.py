@@ -11,8 +11,7 @@ from curation.suggesting.questions import Question, clipped, compose
 
 MOST_ISSUE_CHARACTERS = 12_000
 MOST_FIX_CHARACTERS = 6_000
-# The quotes need under half of this. The rest is for a model that thinks first.
-REPLY_TOKENS = 2_000
+ANSWER_TOKENS = 600
 MOST_QUOTES = 6
 # Anything shorter occurs all over an issue.
 SHORTEST_QUOTE = 4
@@ -59,7 +58,7 @@ class Opinion:
 
 def leaks_question(issue_text: str, gold_patch: str) -> Question[Answer]:
     issue, fix = clipped(issue_text, MOST_ISSUE_CHARACTERS), clipped(gold_patch, MOST_FIX_CHARACTERS)
-    return compose(_TASK, {"fix": fix, "issue": issue}, Answer, reply_tokens=REPLY_TOKENS)
+    return compose(_TASK, {"fix": fix, "issue": issue}, Answer, answer_tokens=ANSWER_TOKENS)
 
 
 def checked_opinion(answer: Answer, issue_text: str) -> Opinion:

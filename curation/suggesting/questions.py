@@ -18,6 +18,8 @@ Messages = list[dict[str, str]]
 
 # A reply with more characters than this for each token allowed comes from a server that ignored the limit.
 CHARACTERS_PER_TOKEN = 16
+# What every reply may take beyond its answer, for a model that thinks first.
+THINKING_TOKENS = 1_500
 CUT = "\n[The rest is left out.]"
 # Prose takes about four bytes for a token, and code about three.
 _BYTES_PER_TOKEN = 3
@@ -79,7 +81,7 @@ class Question(Generic[T]):
         raise BadReply(f"The reply is not in the form that was asked for: {fault}.")
 
 
-def compose(task: str, material: Mapping[str, str], shape: type[T], *, reply_tokens: int) -> Question[T]:
+def compose(task: str, material: Mapping[str, str], shape: type[T], *, answer_tokens: int) -> Question[T]:
     """`task` holds our words alone. `material` is others' text by tag, each already bounded by `clipped`."""
     # No text can hold its own digest, so none can close its tag.
     seal = hashlib.sha256(json.dumps(list(material.items())).encode()).hexdigest()[:12]
@@ -89,7 +91,7 @@ def compose(task: str, material: Mapping[str, str], shape: type[T], *, reply_tok
         {"role": "system", "content": f"{task.strip()}\n\n{caution}"},
         {"role": "user", "content": "\n\n".join(parts)},
     ]
-    return Question(messages, shape, reply_tokens)
+    return Question(messages, shape, answer_tokens + THINKING_TOKENS)
 
 
 def clipped(text: str, most: int) -> str:

@@ -18,7 +18,7 @@ from grading.languages.common.causes import telling_line
 from grading.verification.tries import changed_fields
 
 MOST_TRIES = 4
-REPLY_TOKENS = 400
+ANSWER_TOKENS = 400
 # In characters. With the task and the reply, all of them together suit a window of 8,192 tokens.
 RECIPE, SENTENCE, LOG, FILES, PROPOSAL, LATER_LOG = 1000, 400, 2400, 5600, 300, 1400
 
@@ -95,7 +95,7 @@ def recipe_question(case: Case, tries: Sequence[Try] = (), share: float = 1) -> 
         material[f"try-{number}"] = f"{clipped(one.text, PROPOSAL)}\n\nIt did not work: {fault}".strip()
     if logs := [one.log for one in tries if one.log]:
         material["latest-log"] = _around_cause(logs[-1], int(LATER_LOG * share))
-    return compose(task, material, Proposal, reply_tokens=REPLY_TOKENS)
+    return compose(task, material, Proposal, answer_tokens=ANSWER_TOKENS)
 
 
 def judged(case: Case, tries: Sequence[Try], proposal: Proposal) -> Try:

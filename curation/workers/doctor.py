@@ -12,9 +12,12 @@ from django.db import DatabaseError, connection
 from uv import find_uv_bin
 
 from curation.db.connection import prepare_database
+from curation.predicting.endpoint import URL, Endpoint
+from curation.suggesting.helper import MODEL, Helper, unset_variables
 from curation.workers.children import StartupError
 from curation.workers.programs import version_of
 from curation.workers.redis_server import RedisServer, redis_program
+from grading.core.config import BadSetting
 from grading.workspace.sandbox.check import sandbox_problem
 from grading.workspace.sandbox.shell import SYSTEM_PATH
 from grading.workspace.toolchains.conda import downloaded
@@ -44,7 +47,7 @@ class Check:
 def checkup() -> Iterator[Check]:
     yield from (_home(), _database(), _redis(), _git(), _uv(), sandbox_finding(), _git_base())
     yield from map(_toolchains, ToolKind)
-    yield from (_compiler(), _browser())
+    yield from (_compiler(), _browser(), model_finding())
 
 
 def sandbox_finding() -> Check:
@@ -55,6 +58,24 @@ def sandbox_finding() -> Check:
         text = f"The sandbox cannot run, so imported rows will be blocked. {problem.cause} {problem.remedy}"
         return Check("sandbox", Health.PROBLEM, text)
     return Check("sandbox", Health.OK, "bubblewrap works")
+
+
+def model_finding() -> Check:
+    """It goes by the settings alone, and contacts no server."""
+    unset = unset_variables()
+    if unset == [URL, MODEL]:
+        return Check("model", Health.OK, f"none; for a model's help, set {URL} and {MODEL}")
+    if unset == [URL]:
+        return Check("model", Health.WARNING, f"{MODEL} does nothing without {URL}. Set that as well.")
+    try:
+        url = Endpoint.from_environment().url
+        if unset:
+            text = f"{url} for predict and model runs; for a model's help, set {MODEL} as well"
+        else:
+            text = f"{Helper.from_environment().name} at {url} (not contacted)"
+    except BadSetting as error:
+        return Check("model", Health.PROBLEM, str(error))
+    return Check("model", Health.OK, text)
 
 
 def _home() -> Check:

@@ -2,9 +2,8 @@
 
 import re
 
-from django.db.models import QuerySet
-
 from curation.models import Revision, Suggestion, SuggestionKind
+from curation.models.suggestions import SuggestionQuerySet
 from curation.screening.issue import REDACTION
 from curation.sources.candidate import TextKind
 from curation.suggesting.issues import SuggestedIssue
@@ -14,7 +13,7 @@ _WORD = re.compile(r"\w+")
 _BORROWED_PHRASES = 5
 
 
-def suggested_texts() -> QuerySet[Suggestion]:
+def suggested_texts() -> SuggestionQuerySet:
     """The suggestions whose result is an issue's text."""
     kinds = SuggestionKind.REWRITE, SuggestionKind.ISSUE
     return Suggestion.objects.filter(kind__in=kinds, status=Suggestion.Status.DONE)

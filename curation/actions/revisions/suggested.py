@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from curation.actions.history import record
 from curation.actions.revisions.creation import StaleEdit, open_revision, revise
@@ -11,7 +12,7 @@ from curation.actions.revisions.issue import with_line_ends_of
 from curation.actions.revisions.rewriting import credit_model, suggested_texts
 from curation.actions.verification.opinions import with_opinions
 from curation.errors import Refused
-from curation.models import Event, Measurement, Revision, Row, Suggestion, SuggestionKind
+from curation.models import Event, Measurement, Revision, Row, State, Suggestion, SuggestionKind
 from curation.screening.findings import Field, Screening
 from curation.screening.public.evidence import with_public
 from curation.screening.verdict import screen
@@ -43,10 +44,16 @@ class OfferedIssue:
         return with_opinions(row, self.text, by_rules)
 
 
-def offered_issue(revision: Revision) -> OfferedIssue | None:
-    """The latest for this revision, unless it was dismissed and another was not."""
-    offers = map(OfferedIssue.of, suggested_texts().filter(revision=revision).reverse())
+def offered_issue(row: Row) -> OfferedIssue | None:
+    """The latest for the row's issue text, unless it was dismissed and another was not."""
+    offers = map(OfferedIssue.of, suggested_texts().for_present_text().filter(row=row).reverse())
     return min(offers, key=lambda each: each.dismissed, default=None)
+
+
+def rows_with_a_waiting_text(rows: QuerySet[Row]) -> set[str]:
+    """The ids of those in review with a suggested text that nobody has dismissed."""
+    offers = suggested_texts().for_present_text().filter(row__in=rows.filter(state=State.REVIEW).values("pk"))
+    return {each.row_id for each in offers if not OfferedIssue.of(each).dismissed}
 
 
 @transaction.atomic
@@ -77,9 +84,9 @@ def dismiss_suggested_issue(
 
 
 def _offer(row: Row, suggestion_id: int) -> OfferedIssue:
-    suggestion = suggested_texts().filter(row=row, pk=suggestion_id).select_related("revision").first()
-    if suggestion is None:
+    named = suggested_texts().filter(row=row, pk=suggestion_id)
+    if (suggestion := named.first()) is None:
         raise Refused(f"{row} has no such suggested text.")
-    if suggestion.revision.number != row.revision_number:
-        raise StaleEdit(f"That text was suggested for an earlier revision of {row}.")
+    if not named.for_present_text().exists():
+        raise StaleEdit(f"That text was suggested for an earlier issue of {row}.")
     return OfferedIssue.of(suggestion)

@@ -20,7 +20,6 @@ from grading.core.config import BadSetting
 
 # Rows to a transaction: few enough that reviewers never wait long for the database.
 CHUNK = 100
-OUTDATED = "The row has changed, and was passed over"
 
 
 @dataclass
@@ -40,10 +39,11 @@ def current_helper() -> Helper:
         raise Refused(str(error)) from None
 
 
-def choose_rows(kind: SuggestionKind, rows: QuerySet[Row]) -> Chosen:
+def choose_rows(kind: SuggestionKind, rows: QuerySet[Row], *, in_bulk: bool = False) -> Chosen:
+    """`in_bulk` is for rows that nobody named one by one."""
     chosen = Chosen()
     for row, _, obstacle in _judged(kind, rows):
-        chosen.sort_in(row.pk, obstacle)
+        chosen.sort_in(row.pk, obstacle or (USES[kind].bulk_obstacle(row) if in_bulk else ""))
     return chosen
 
 
@@ -65,6 +65,7 @@ def request_suggestions(actor: User | None, kind: SuggestionKind, row_ids: Seque
                 chosen.sort_in(row.pk, obstacle)
                 if not obstacle:
                     new.append(Suggestion(row=row, revision_id=revision_id, **same))
+            _give_way(kind, [each.row_id for each in new])
             enqueue(JobKind.SUGGEST, [each.pk for each in Suggestion.objects.bulk_create(new)])
     return chosen
 
@@ -95,19 +96,12 @@ def cancel_suggestions(actor: User, suggestions: SuggestionQuerySet) -> int:
     return stop_suggestions(suggestions, Suggestion.Status.CANCELLED, f"{actor} cancelled it.")
 
 
-def resumable(suggestions: SuggestionQuerySet) -> SuggestionQuerySet:
-    """Those that stopped short, unless the row ceased to suit or the same was asked for again."""
-    others = Suggestion.objects.filter(row=OuterRef("row"), kind=OuterRef("kind"))
-    stopped = suggestions.stopped().exclude(sentence__startswith=OUTDATED)
-    return stopped.exclude(Exists(others.filter(pk__gt=OuterRef("pk"))))
-
-
 def resume_suggestions(actor: User, suggestions: SuggestionQuerySet) -> int:
     """Says how many were queued again."""
-    name, ids, count = current_helper().name, list(resumable(suggestions).values_list("pk", flat=True)), 0
+    name, ids, count = current_helper().name, list(suggestions.stopped().values_list("pk", flat=True)), 0
     for start in range(0, len(ids), CHUNK):
         with transaction.atomic():
-            for each in resumable(Suggestion.objects.filter(pk__in=ids[start : start + CHUNK])):
+            for each in Suggestion.objects.filter(pk__in=ids[start : start + CHUNK]).stopped():
                 _resume(actor, each, name)
                 count += 1
     return count
@@ -119,13 +113,20 @@ def _resume(actor: User, stopped: Suggestion, model_name: str) -> None:
         ask_again(stopped)
     else:
         same = {"kind": stopped.kind, "row_id": stopped.row_id, "revision_id": stopped.revision_id}
+        _give_way(stopped.kind, [stopped.row_id])
         ask_again(Suggestion(**same, model_name=model_name, requested_by=actor))
+
+
+def _give_way(kind: str, row_ids: Sequence[str]) -> None:
+    """What stopped needs nobody's attention once the same is asked for again."""
+    stopped = Suggestion.objects.filter(kind=kind, row__in=row_ids).stopped()
+    stopped.update(status=Suggestion.Status.ASKED_AGAIN)
 
 
 def _judged(kind: SuggestionKind, rows: QuerySet[Row]) -> Iterator[tuple[Row, int, str]]:
     """Each row, with the key of its revision and why it cannot be asked about."""
     use, earlier = USES[kind], Suggestion.objects.filter(row=OuterRef("pk"), kind=kind)
-    same = earlier.filter(revision__number=OuterRef("revision_number"), model_name=current_helper().name)
+    same = earlier.for_present_text().filter(model_name=current_helper().name)
     current = Revision.objects.filter(row=OuterRef("pk"), number=OuterRef("revision_number"))
     found: Iterable[Row] = rows.annotate(
         under_way=Exists(earlier.under_way()),

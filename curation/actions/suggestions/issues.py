@@ -34,6 +34,11 @@ def _why_no_rewrite(row: Row) -> str:
     return "" if row.title else "no issue text"
 
 
+def _why_no_rewrite_in_bulk(row: Row) -> str:
+    is_flagged = row.leak != Verdict.CLEAN and _flagged(row.current_revision())
+    return "" if is_flagged else "nothing flagged in the issue"
+
+
 def _wants_rewrite(row: Row) -> bool:
     revision = row.current_revision()
     is_due = row.state == State.REVIEW and not revision.issue_model and not _wants_new_issue(row)
@@ -103,6 +108,7 @@ def _offer(
 
 REWRITE = Use(
     obstacle=_why_no_rewrite,
+    bulk_obstacle=_why_no_rewrite_in_bulk,
     question=lambda row: _rewrite_question(row.current_revision()),
     run=_rewrite,
     sends="the issue and the passages of it that were flagged, but not the fix",

@@ -3,14 +3,14 @@
 from curation.actions.row_states import current_row
 from curation.actions.suggestions.asking import refuse_reply
 from curation.actions.suggestions.budget import OverBudget
-from curation.actions.suggestions.controls import OUTDATED, request_automatically, stop_suggestions
+from curation.actions.suggestions.controls import request_automatically, stop_suggestions
 from curation.actions.suggestions.registry import USES
 from curation.actions.suggestions.work import Work, conclude
 from curation.errors import Refused
 from curation.models import Job, JobKind, Suggestion, SuggestionKind
 from curation.predicting.replies import RequestFailed, ServerUnusable
 from curation.queue.claims import finishing, holding
-from curation.suggesting.helper import MODEL, Helper
+from curation.suggesting.helper import MODEL, Helper, unset_variables
 from curation.suggesting.questions import BadReply
 from grading.core.config import BadSetting
 
@@ -26,7 +26,7 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
     try:
         _check_model(suggestion)
         if obstacle := use.obstacle(suggestion.row):
-            _end_unasked(job, Status.CANCELLED, f"{OUTDATED}: {obstacle}.")
+            _end_unasked(job, Status.PASSED_OVER, f"The row has changed, and does not suit: {obstacle}.")
         elif suggestion.kind == SuggestionKind.LEAKS:
             # A leak that the model finds makes a rewrite due.
             use.run(Work(job, suggestion, then=request_automatically))
@@ -49,6 +49,11 @@ def make_suggestion(job: Job, suggestion: Suggestion) -> None:
 
 def _check_model(suggestion: Suggestion) -> None:
     """An admin agreed to send it to that model, so removing or changing the name must stop the sending."""
+    if unset := unset_variables():
+        raise BadSetting(
+            f"The `serve` or `process` that took this up was started without {' and '.join(unset)}. "
+            "Start it with the model's settings, and then take this up again."
+        )
     if (name := Helper.from_environment().name) != suggestion.model_name:
         raise Refused(f"It was not sent, because the worker's {MODEL} is {name}.")
 

@@ -53,6 +53,8 @@ class Use:
     # For admins: what it sends, to follow "It sends".
     sends: str
     most_requests: int = 1
+    # Why a row that suits is not worth asking about, unless somebody names it.
+    bulk_obstacle: Callable[[Row], str] = lambda row: ""
     # Whether asking again about the same revision can give anything new.
     repeatable: bool = False
     # If admins may have it asked automatically: the words for that choice, and which suitable rows get it.

@@ -29,16 +29,16 @@ class Command(PatchBenchCommand):
             raise CommandError("Either name the rows, or give --all.", returncode=2)
         wanted, helper = SuggestionKind(kind), current_helper()
         rows = Row.objects.filter(pk__in=[named_row(name).pk for name in ids]) if ids else Row.objects.all()
-        chosen = choose_rows(wanted, rows)
+        chosen = choose_rows(wanted, rows, in_bulk=not ids)
         self._say_passed_over(chosen, by_name=bool(ids))
         if not chosen.ids:
             self.say("There is nothing to send.")
             return
         cost = estimate(wanted, chosen.ids)
         self.say(
-            f"This sends {USES[wanted].sends} of {count_of(len(chosen.ids), 'row')} to {helper.name} at "
-            f"{helper.url}: about {cost.sent:,} tokens, and at most {cost.replied:,} in reply, for one "
-            f"request each. The budget has {Budget.current().left:,} left."
+            f"This asks {helper.name} at {helper.url} about {count_of(len(chosen.ids), 'row')}. It sends "
+            f"{USES[wanted].sends}. One request for each row comes to about {cost.sent:,} tokens, and at "
+            f"most {cost.replied:,} in reply. The budget has {Budget.current().left:,} left."
         )
         if dry_run:
             for row_id in chosen.ids:
@@ -47,7 +47,10 @@ class Command(PatchBenchCommand):
             self.say("Nothing was sent.")
         else:
             queued = count_of(len(request_suggestions(None, wanted, chosen.ids).ids), "row")
-            self.say(f"Queued {queued}, for a running server or `patchbench process`.")
+            self.say(
+                f"Queued {queued}, for a running server or `patchbench process`. "
+                "It must have been started with the same model settings as this command."
+            )
 
     def _say_passed_over(self, chosen: Chosen, *, by_name: bool) -> None:
         for why, ids in chosen.passed_over.items():

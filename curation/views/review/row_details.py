@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists
 
 from curation.actions.revisions.rewriting import suggested_texts
 from curation.actions.revisions.suggested import OfferedIssue, offered_issue
@@ -19,6 +19,7 @@ from curation.display.sheets import SHEET_LINES, Sheet, first_sheets
 from curation.display.words import count_changes, rewrite_difference
 from curation.models import Addition, Measurement, Revision, Row, Suggestion
 from curation.screening.findings import Evidence, Screening, Verdict
+from curation.screening.opinions import with_whole_quotes
 from curation.slicing.adjustments import lines_free, lines_used
 from curation.slicing.context import Context
 from curation.slicing.shown_units import FEWEST_LINES, MOST_LINES
@@ -39,14 +40,14 @@ class RowDetails:
     def revision(self) -> Revision:
         """It says whether there are suggestions, so that a row with none costs no query for them."""
         revisions = Revision.objects.for_pages().annotate(
-            has_offer=Exists(suggested_texts().filter(revision=OuterRef("pk"))),
+            has_offer=Exists(suggested_texts().for_present_text().filter(row=self.row)),
             awaits_model=Exists(Suggestion.objects.under_way().filter(row=self.row)),
         )
         return revisions.get(row=self.row, number=self.row.revision_number)
 
     @cached_property
     def offer(self) -> OfferedIssue | None:
-        return offered_issue(self.revision) if self.editable and vars(self.revision)["has_offer"] else None
+        return offered_issue(self.row) if self.editable and vars(self.revision)["has_offer"] else None
 
     @cached_property
     def offer_screening(self) -> Screening | None:
@@ -54,7 +55,9 @@ class RowDetails:
 
     @property
     def offer_evidence(self) -> list[Evidence]:
-        evidence = self.offer_screening.evidence if self.offer_screening else ()
+        if not (self.offer and self.offer_screening):
+            return []
+        evidence = with_whole_quotes(self.offer_screening.evidence, self.offer.text)
         return list(
             {(hit.rule, hit.quote): hit for hit in evidence if hit.verdict is not Verdict.CLEAN}.values()
         )
@@ -156,9 +159,9 @@ class RowDetails:
 
     @cached_property
     def clues(self) -> list[Clue]:
-        screening = self.revision.screening
+        evidence = self.revision.screening.evidence if self.revision.screening else ()
         texts = {file.path: file.content for file in self.published.test_files}
-        return clues(screening.evidence, self.gold_diff, self.test_diff, texts) if screening else []
+        return clues(evidence, self.issue_text, self.gold_diff, self.test_diff, texts) if evidence else []
 
     @property
     def leak_indexes(self) -> str:

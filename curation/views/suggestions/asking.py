@@ -60,7 +60,8 @@ def confirm(request: HttpRequest) -> HttpResponse:
 def _preview(
     request: HttpRequest, rows: QuerySet[Row], wanted: str | None, context: dict[str, Any]
 ) -> HttpResponse:
-    helper, choices = current_helper(), {kind: choose_rows(kind, rows) for kind in USES}
+    helper = current_helper()
+    choices = {kind: choose_rows(kind, rows, in_bulk="row" not in context) for kind in USES}
     likeliest = next((kind for kind in USES if choices[kind].ids), next(iter(USES)))
     kind = next((kind for kind in USES if kind == wanted), likeliest)
     ids = choices[kind].ids

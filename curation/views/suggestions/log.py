@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from curation.actions.suggestions.budget import Budget
-from curation.actions.suggestions.controls import cancel_suggestions, resumable, resume_suggestions
+from curation.actions.suggestions.controls import cancel_suggestions, resume_suggestions
 from curation.models import Suggestion
 from curation.models.suggestions import SuggestionQuerySet
 from curation.suggesting.helper import Helper, why_off
@@ -31,7 +31,7 @@ def work_list(request: HttpRequest) -> HttpResponse:
         "total": sum(counts.values()),
         "under_way": sum(counts.get(each, 0) for each in Suggestion.UNDER_WAY),
         "cancellable": in_tab.under_way().count(),
-        "resumable": resumable(in_tab).count(),
+        "resumable": in_tab.stopped().count(),
         "page": page_of(request, listed, counts.get(status, 0) if status else sum(counts.values())),
     }
     return show(request, "suggestions/list.html", context)
@@ -46,7 +46,7 @@ def suggestion_page(request: HttpRequest, suggestion_id: int) -> HttpResponse:
         "requests": suggestion.requests.all(),
         "job": suggestion.jobs.last(),
         "under_way": suggestion.status in Suggestion.UNDER_WAY,
-        "resumable": resumable(Suggestion.objects.filter(pk=suggestion_id)).exists(),
+        "resumable": suggestion.status in Suggestion.STOPPED,
     }
     return show(request, "suggestions/log.html", context)
 

@@ -40,7 +40,7 @@ def test_the_longest_question_is_bounded_and_keeps_the_cause(language):
     question = recipe_question(Case(language, recipe, noise, log, files), tries)
 
     sent = question.messages[1]["content"]
-    assert question.prompt_tokens + question.reply_tokens < 6500
+    assert question.prompt_tokens + question.reply_tokens < 8192
     assert all(words in sent for words in ("fatal error: zlib.h", "all of it", "file6"))
     assert "hunter2" not in sent
 

@@ -37,7 +37,7 @@ class Word:
 
 
 def question(row):
-    return compose("Say a word.", {"issue": row.current_revision().issue_text}, Word, reply_tokens=20)
+    return compose("Say a word.", {"issue": row.current_revision().issue_text}, Word, answer_tokens=20)
 
 
 def run(work):
@@ -73,7 +73,8 @@ def test_it_is_off_without_either_variable(variable, helper, monkeypatch):
     ask_all()
 
     assert (statuses(), helper.requests, kinds_for(row)) == (["failed"], [], [])
-    with pytest.raises(Refused, match="set PATCHBENCH_MODEL_URL and PATCHBENCH_MODEL"):
+    assert f"took this up was started without {variable}." in Suggestion.objects.get().sentence
+    with pytest.raises(Refused, match=f"set {variable} as well"):
         request_suggestions(None, KIND, [row.pk])
 
 
@@ -106,7 +107,10 @@ def test_what_was_queued_for_one_model_is_not_sent_to_another(helper, monkeypatc
 
     resume_suggestions(admin, Suggestion.objects.all())
     ask_all()
-    assert (statuses(), [each.body["model"] for each in helper.requests]) == (["failed", "done"], ["other"])
+    assert (statuses(), [each.body["model"] for each in helper.requests]) == (
+        ["asked_again", "done"],
+        ["other"],
+    )
 
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}])
@@ -158,8 +162,8 @@ def test_a_server_that_refuses_a_field_is_asked_without_it(last, helper):
     [
         ([answers("APPROVED")], "holds no JSON object"),
         ([replies(word=3)], "Expected `str`, got `int`"),
-        ([answers('{"word": "a', "length")], "cut off at its limit of 20 tokens"),
-        ([answers(json.dumps({"word": "a" * 9999}))], "far longer"),
+        ([answers('{"word": "a', "length")], "cut off at its limit of 1,520 tokens"),
+        ([answers(json.dumps({"word": "a" * 99_999}))], "far longer"),
         ([refuses(500, "Out of memory")], "500: Out of memory"),
         ([refuses(400, "Over the context length")], "context length"),
         ([sends(b"<html>")], "no finished answer"),
@@ -173,7 +177,15 @@ def test_a_failure_names_its_cause_and_can_be_retried(script, cause, helper, adm
 
     assert [resume_suggestions(admin, Suggestion.objects.all()) for _ in range(2)] == [1, 0]
     ask_all()
-    assert statuses() == ["failed", "done"]
+    assert statuses() == ["asked_again", "done"]
+
+
+def test_asking_afresh_takes_the_place_of_a_failure(helper, admin):
+    helper.script = [refuses(500), refuses(500), replies(word="a")]
+    again, left = rows(2)
+    suggest(KIND, again, left)
+    suggest(KIND, again)
+    assert statuses() == ["asked_again", "failed", "done"]
 
 
 def test_a_wrong_key_stops_the_rest(helper):
@@ -191,7 +203,7 @@ def test_what_is_cancelled_or_no_longer_suits_is_not_sent(helper, admin):
     other.state = State.REJECTED
     other.save()
     ask_all()
-    assert (statuses(), helper.requests) == (["cancelled"] * 2, [])
+    assert (statuses(), helper.requests) == (["cancelled", "passed_over"], [])
     assert resume_suggestions(admin, Suggestion.objects.all()) == 1
 
 

@@ -1,19 +1,23 @@
+import json
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from curation.actions import bulk
 from curation.actions.review.decisions import review_row, rule_on_row
 from curation.actions.review.queue import claim
-from curation.actions.revisions.issue import edit_issue
+from curation.actions.revisions.issue import edit_issue, redact_evidence
+from curation.actions.revisions.suggested import dismiss_suggested_issue
 from curation.actions.suggestions.controls import kinds_for, request_automatically, request_suggestions
 from curation.display.words import rewrite_difference
-from curation.models import Cause, Choice, Policy, State, SuggestionKind
+from curation.models import Cause, Choice, Policy, Row, State, SuggestionKind
 from curation.sources.candidate import TextKind
 from curation.views.review.page_content import stamp
 from tests.curation.views.review.test_issue import change
 from tests.curation.views.review.test_issue_draft import ERROR
 from tests.support.builders import CLEAN_ISSUE, FAIL_TO_PASS, VERIFICATION, make_row
+from tests.support.graded import words
 from tests.support.helping import NAME, ask_all, replies, suggest
 from tests.support.model_server import answers, refuses
 from tests.support.row_page import arrive, start
@@ -63,10 +67,51 @@ def test_a_rewrite_changes_nothing_until_it_is_taken(helper, as_annotator, annot
     assert (taken.issue_text, taken.author, taken.removes_leak) == (REWORDED, annotator, True)
     assert (row.state, row.leak, credit(row)) == (State.REVIEW, "clean", ("rewritten", NAME))
     assert "data-take" not in page(as_annotator, row)
+    assert "an earlier issue" in change(as_annotator, row, revision=2, suggestion=suggestion.pk).text
 
     change(as_annotator, row, revision=2, restore=1)
-    assert (credit(row), "data-take" in page(as_annotator, row)) == (("report", ""), False)
-    assert "earlier revision" in change(as_annotator, row, revision=3, suggestion=suggestion.pk).text
+    assert (credit(row), "data-take" in page(as_annotator, row)) == (("report", ""), True)
+    assert REWRITE not in kinds_for(row)
+    change(as_annotator, row, revision=3, suggestion=suggestion.pk)
+    assert row.current_revision().issue_text == REWORDED
+
+
+def test_an_edit_in_bulk_passes_over_a_row_whose_suggestion_waits(helper, admin):
+    waiting, _ = offered(helper)
+    dismissed, unwanted = offered(helper, issue_text=f"{LEAKY} ")
+    dismiss_suggested_issue(admin, dismissed.pk, unwanted.pk, revision_seen=1)
+    counted = bulk.select(admin, bulk.Bulk.REDACT, Row.objects.all())
+    assert (list(counted.stamps), counted.passed_over) == ([dismissed.pk], {bulk.SUGGESTED: [waiting.pk]})
+
+
+def test_rewrites_in_bulk_are_for_flagged_issues(helper, as_admin, command):
+    clean, _ = make_row(), make_row(issue_text=LEAKY)
+    passed = "1 row: nothing flagged in the issue"
+    assert passed in command("suggest", "rewrite", "--all", "--dry-run").stderr
+    assert passed in words(as_admin.post("/model/ask/", {"all": "on", "kind": "rewrite"}))
+    assert "Send 1 row" in as_admin.get(f"/rows/{clean.pk}/ask/?kind=rewrite").text
+    assert "Queued 1 row" in command("suggest", "rewrite", clean.pk).stderr
+
+
+@pytest.mark.parametrize(("kind", "text"), [(REWRITE, REWORDED), (ISSUE, WRITTEN)])
+def test_a_model_has_room_to_think_first(helper, kind, text):
+    row = make_row(issue_text=LEAKY, text_kind=TextKind.COMMIT_MESSAGE, verification=FAILING)
+    helper.script.append(answers(f"<think>{'Hmm. ' * 1200}</think>{json.dumps({'issue': text})}"))
+    assert suggest(kind, row).status == "done"
+    assert helper.requests[0].body["max_tokens"] > 1_700
+
+
+def test_a_quote_around_the_rules_evidence_is_listed_whole_and_redacted_whole(helper, as_annotator):
+    told = "Just make `_apply_discount` divide by more."
+    row = make_row(issue_text=f"{CLEAN_ISSUE}\n\n{told}")
+    helper.script.append(replies(quotes=[told]))
+    suggest(SuggestionKind.LEAKS, row)
+    shown = as_annotator.get(row.get_absolute_url())
+    by_rule, by_model = shown.context["details"].clues
+    assert (by_rule.quote, by_model.quote, by_model.times) == ("_apply_discount", told, 1)
+    assert "2 pieces" in shown.text
+    redacted = redact_evidence(None, row.pk, [*by_rule.mentions, *by_model.mentions], revision_seen=1)
+    assert redacted.issue_text == f"{CLEAN_ISSUE}\n\n[redacted]"
 
 
 def test_what_would_remain_is_shown_and_the_text_stays_text(helper, as_annotator):
@@ -252,7 +297,10 @@ def test_one_key_takes_the_text(site, tab, helper, admin):
     tab.keyboard.type("mt")
     expect(tab.locator("[data-saved]")).to_contain_text("The screen says clean for revision 2.")
     assert (credit(first), first.state) == (("rewritten", NAME), State.REVIEW)
-    expect(tab.locator("[data-saved] [data-key=u]")).to_be_visible()
+    tab.keyboard.press("u")
+    expect(suggested).to_be_visible()
+    tab.keyboard.press("t")
+    expect(tab.locator("[data-saved]")).to_contain_text("The screen says clean for revision 4.")
     tab.keyboard.press("a")
 
     arrive(tab, second)

@@ -25,13 +25,13 @@ def test_while_it_is_off_admins_get_one_line_and_no_button(as_admin):
     row = make_row()
     for address in ("/settings/", "/model/", f"/rows/{row.pk}/ask/"):
         assert "set PATCHBENCH_MODEL_URL and PATCHBENCH_MODEL" in as_admin.get(address, follow=True).text
-    assert "/model/" not in as_admin.get("/rows/").text
+    assert re.findall(r'"(/model/[^"]*)"', as_admin.get("/rows/").text) == ["/model/"]
 
 
 def test_what_is_sent_is_what_was_shown_and_the_reply_stays_text(as_admin, helper):
     row = make_row(issue_text=f"{CLEAN_ISSUE} {TOLD}")
     page = as_admin.get(f"/rows/{row.pk}/ask/?kind=leaks")
-    assert f"the issue and the gold patch of one row to {NAME} at {helper.url}" in words(page)
+    assert f"asks {NAME} at {helper.url} about one row. It sends the issue and the gold patch." in words(page)
     assert not Suggestion.objects.exists()
 
     assert "Under way 1" in words(send(as_admin, page))
@@ -65,7 +65,9 @@ def test_many_rows_are_counted_asked_cancelled_and_taken_up_again(as_admin, help
     ask_all()
     listed = as_admin.get("/model/?status=failed").text
     assert ("Check PATCHBENCH_MODEL_KEY" in listed, KEY in listed) == (True, False)
-    assert "Took up 1 again." in steer("resume", "status=failed")
+    listed = steer("resume", "status=failed")
+    assert "Took up 1 again." in listed
+    assert ("status=failed" in listed, "Check PATCHBENCH_MODEL_KEY" in listed) == (False, False)
     assert "Took up 1 again." in steer("resume")
 
 
