@@ -57,7 +57,7 @@ def test_the_sample_is_near_its_share_and_a_rows_lot_is_fixed(admin):
     ("fields", "route"),
     [
         ({"issue_text": LEAKY_ISSUE}, Route.LEAK),
-        ({"issue_text": "I get 0 from `_apply_discount`, and expected 90."}, Route.SUSPECT),
+        ({"issue_text": "Fixed by commit 1234abc."}, Route.SUSPECT),
         ({"issue_text": "", "text_kind": TextKind.MISSING}, Route.TEXT),
         ({"text_kind": TextKind.GENERATED}, Route.TEXT),
         ({"text_kind": TextKind.COMMIT_MESSAGE}, Route.TEXT),
