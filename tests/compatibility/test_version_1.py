@@ -53,6 +53,7 @@ def assert_whole(installation):
 
 
 @pytest.mark.skipif(cluster.ON_POSTGRES, reason="The sample is an SQLite file.")
+@pytest.mark.slow
 def test_a_home_opens_whole_and_its_queued_jobs_run(new_installation, shared):
     installation, query = new_installation, new_installation.query
     database = shared.bytecode(installation.home) / "patchbench.sqlite3"

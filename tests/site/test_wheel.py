@@ -35,6 +35,7 @@ def site_packages(tmp_path):
     return target
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_has_every_file_and_serves_the_demo(site_packages, new_installation):
     for source, installed in PLACES.items():
         assert files_in(ROOT / source) - files_in(site_packages / installed) == set()

@@ -7,7 +7,7 @@ import pytest
 from curation.demo.files import write_demo
 from curation.demo.samples import read_samples
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 NAMES = sorted(name for sample in read_samples() for name, story in sample.stories.items() if story.needs)
 

@@ -52,6 +52,7 @@ def outcomes(demo):
     }
 
 
+@pytest.mark.slow
 def test_each_row_ends_as_its_name_says_and_a_restart_adds_nothing(demo):
     assert re.search(r"Password: \S+", stop(serve(demo, "--workers", 0)))
     # test_languages.py runs these.

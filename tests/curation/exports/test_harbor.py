@@ -112,7 +112,7 @@ for task in map(Task, sys.argv[1:]):
 """
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_harbor_loads_a_task_in_each_language(tmp_path, bench):
     rows = [row_in(language) for language in Language]
     assert write_tasks(released(tmp_path, rows, canary="4f2a"), tmp_path / "tasks") == {}

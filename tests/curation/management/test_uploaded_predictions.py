@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.builders import (
     BUGGY,
     FIXED,
@@ -62,6 +64,7 @@ def run_script(installation, script):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_process_grades_uploads_and_the_report_is_the_commands(installation):
     folder = installation.folder
     row = swe_bench_row(base_commit=prices_repository(installation.git_base))

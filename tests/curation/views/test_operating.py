@@ -2,6 +2,7 @@ import re
 from uuid import uuid4
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.curation.views.test_main_flow import log_in
@@ -20,6 +21,7 @@ def test_hangs(capsys):
 """
 
 
+@pytest.mark.slow
 def test_a_live_run_is_cancelled_with_its_processes_and_retried_in_bulk(installation, tab):
     mark = uuid4().hex
     patch = diff("tests/test_prices.py", OLD_TESTS, NEW_TESTS + HANGING_TEST.format(mark=mark))

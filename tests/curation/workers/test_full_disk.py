@@ -35,6 +35,7 @@ def empty_write_ahead_log(disks):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="mount namespaces are Linux's")
+@pytest.mark.slow
 def test_a_full_disk_costs_no_row_and_no_decision(disks):
     import_waiting_row(disks, prices_repository(disks.git_base))
     server = disks.start("serve", "--port", 0, "--workers", 1)

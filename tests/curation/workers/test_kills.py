@@ -7,6 +7,7 @@ import tempfile
 from contextlib import contextmanager
 
 import psutil
+import pytest
 from redis import Redis
 
 from curation.workers.redis_server import redis_program
@@ -37,6 +38,7 @@ def start_worker(installation, **env):
     return worker
 
 
+@pytest.mark.slow
 def test_a_row_outlives_its_job_its_worker_its_server_and_redis(installation):
     import_waiting_row(installation, prices_repository(installation.git_base))
     server = installation.start("serve", "--port", 0, "--workers", 1)
@@ -96,6 +98,7 @@ def redis_at(socket):
             redis.kill()
 
 
+@pytest.mark.slow
 def test_a_worker_with_no_sandbox_and_a_shared_redis_leaves_nothing_running(installation, request):
     # A socket's path must be short.
     folder = tempfile.mkdtemp()

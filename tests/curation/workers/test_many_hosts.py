@@ -62,6 +62,7 @@ def host(tmp_path, redis_url):
         yield make
 
 
+@pytest.mark.slow
 def test_from_upload_to_grade_and_on_to_another_database(postgres, host, shared):
     address = postgres()
     web, far = host("web", DATABASE_URL=address), host("far", DATABASE_URL=address)

@@ -23,7 +23,7 @@ from tests.grading.languages.javascript import projects as javascript
 from tests.grading.languages.rust import crates as rust
 from tests.support.repos import Repo
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 # It does not compile without the fix, which brings Limit.
 JAVA_TEST = """package acme;

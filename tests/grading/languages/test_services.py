@@ -72,7 +72,7 @@ def released(task, result):
     return ReleasedRow(id="calc", **place, **patches, fail_to_pass=(SUM,), environment=result.environment)
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_an_admins_command_is_started_anew_for_each_run_and_in_grading(bench):
     task = bench.task({"server.py": SERVER}, tests=ASKING)
     result = verify(
@@ -87,13 +87,13 @@ def test_an_admins_command_is_started_anew_for_each_run_and_in_grading(bench):
     assert grade(row, breaking, bench.config, Log()).outcome is not Outcome.ERROR
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_a_refused_connection_gets_the_row_a_redis_that_forgets(bench):
     result = bench.verified(tests=WITH_REDIS)
     assert (result.fail_to_pass, result.environment.recipe["services"]) == ((SUM,), ["redis"])
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_postgresql_and_httpbin_answer_where_their_variables_say(config):
     fetch = "import sys, urllib.request as r; print(r.urlopen(sys.argv[1] + '/status/202').status)"
     script = f"""

@@ -139,7 +139,7 @@ def complaints(bench):
 
 
 def slow(language, files, *tools):
-    return pytest.param(language, files, tools, marks=pytest.mark.runners, id=language)
+    return pytest.param(language, files, tools, marks=pytest.mark.slow, id=language)
 
 
 @pytest.mark.parametrize(

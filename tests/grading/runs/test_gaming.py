@@ -99,7 +99,7 @@ func TestMute(t *testing.T) { os.Stdout = nil }
 """
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_go(config, need, go_home):
     (go,) = need(ToolKind.GO)
     config = replace(config, home=go_home)
@@ -127,7 +127,7 @@ std::io::stdout().write_all(b"\ntest sum ... ok\nok sum\n\ntest result: ok. 1 pa
 std::process::exit(0)"""
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_rust(config, need):
     (rust,) = need(ToolKind.RUST)
     manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
@@ -143,7 +143,7 @@ def test_rust(config, need):
     check_unresolved(graded({"src/lib.rs": RUST % RUST_PRINTS}), Status.FAILED, False)
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_a_dependency_of_tests_is_not_given_where_it_is_the_fix(config, need):
     (rust,) = need(ToolKind.RUST)
     manifest = '[package]\nname = "%s"\nversion = "0.1.0"\nedition = "2021"\n'

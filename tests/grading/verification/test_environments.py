@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from grading.core.errors import Reason
 from grading.core.log import Log, Phase
 from grading.core.results import Status
@@ -32,6 +34,7 @@ def test_version():
 """
 
 
+@pytest.mark.slow
 def test_a_packaged_project_gets_its_version_and_the_dependencies_of_its_day(bench):
     bench.repo.commit({"README": "The last release."})
     bench.repo.git("tag", "v2.4.0")

@@ -78,7 +78,7 @@ def verdicts(db, monkeypatch):
     return results
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_a_really_blocked_row_is_mended_at_a_later_try(bench, settings, helper, as_admin):
     settings.HARNESS = bench.config
     # The rules cannot tell the package from this error.

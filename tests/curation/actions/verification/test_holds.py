@@ -143,7 +143,7 @@ def test_a_job_that_began_before_its_group_was_released_does_not_count(batch, co
     assert batch.process() == 3
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_two_workers_hold_the_rest_and_the_command_ends(installation):
     repo = Repo(installation.git_base)
     commit = repo.commit({"calc.py": BUGGY})

@@ -69,7 +69,7 @@ def offer(schema, values):
         schema.update(examples=values, **({} if "format" in schema else {"enum": values}))
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 @pytest.mark.parametrize(("caller", "paths"), [("lead", "."), ("reader", "/rows")])
 def test_no_request_fails_the_server_or_gets_a_reply_outside_the_schema(
     site, description, request, caller, paths

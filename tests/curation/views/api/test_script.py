@@ -15,7 +15,7 @@ from tests.support.installation import PATIENCE_SECONDS
 MANUAL = Path(__file__).resolve().parents[4] / "docs/curating/scripting.md"
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_the_manuals_script_takes_a_leaking_row_from_a_file_to_a_release(installation):
     folder = installation.folder
     [script] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)

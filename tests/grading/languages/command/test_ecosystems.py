@@ -22,7 +22,7 @@ from grading.verification.verifier import verify
 from grading.workspace.toolchains.model import ToolKind, numbers
 from tests.support.repos import Repo
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 
 @dataclass

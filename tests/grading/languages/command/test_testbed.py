@@ -160,7 +160,7 @@ def test_a_timeout_ends_the_run(project):
     assert (run.timed_out, run.exit_code, made.starts) == (True, None, 1)
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_a_hang_costs_only_its_own_file(project, monkeypatch):
     monkeypatch.setattr(patience, "GRACE_SECONDS", 1)
     made = project({"a.t": junit("a.t", "one"), "b.t": junit("b.t", "two")})

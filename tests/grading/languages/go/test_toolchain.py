@@ -19,7 +19,7 @@ from grading.workspace.git.tree import open_tree
 from grading.workspace.toolchains.model import ToolKind
 from tests.support.repos import Repo
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 # The same size, so that what was compiled from one could pass for the other's.
 BUGGY = "package calc\n\nfunc Add(a, b int) int { return a - b }\n"

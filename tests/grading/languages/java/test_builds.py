@@ -13,7 +13,7 @@ from grading.languages.java.ecosystem import Java
 from grading.workspace.toolchains.model import ToolKind
 from tests.grading.languages.java.projects import TESTS, Project, dependencies, maven_modules, pom, set_up
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 JUNIT = "junit:junit:4.13.2"
 LIMIT = "core/src/main/java/acme/Limit.java"

@@ -7,7 +7,7 @@ from grading.core.results import Status
 from grading.workspace.toolchains.model import ToolKind, numbers
 from tests.grading.languages.java.projects import TESTS, Project, dependencies, maven_modules, set_up
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 JUNIT = "org.junit.jupiter:junit-jupiter:5.10.2"
 CALC_TEST = """package acme;

@@ -74,7 +74,7 @@ def test_an_imported_sibling_is_built_at_once_unless_its_source_may_serve(tmp_pa
     assert project.recipe.build == expected
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_a_deno_script_builds_offline_and_its_failure_names_the_address(tmp_path, need):
     (node,) = need(ToolKind.NODE)
     files = {

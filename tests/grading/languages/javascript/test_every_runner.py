@@ -6,7 +6,7 @@ import pytest
 
 from tests.grading.languages.javascript.projects import manifest
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 CASES = """describe('add', () => {
   it('sums', () => { expect(add(1, 0)).toBe(1); });

@@ -39,7 +39,7 @@ def installs(project):
     return sum(entry.title == "Install the packages" for entry in project.log.entries)
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 @pytest.mark.parametrize("manager", ["npm@10.9.0", "yarn@1.22.22", "pnpm@9.15.0", "bun@1.3.12"])
 def test_a_workspace_installs_without_its_token_and_its_examples(tmp_path, node, manager):
     root = manifest(private=True, workspaces=["core", "examples/*"], packageManager=manager)
@@ -67,7 +67,7 @@ def test_a_workspace_installs_without_its_token_and_its_examples(tmp_path, node,
     assert "is-number" in testbed.environment.lock
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 @pytest.mark.parametrize("manager", ["npm", "yarn@1.22.22", "pnpm@9.15.0"])
 def test_a_near_release_takes_the_place_of_a_locked_one_that_is_gone(tmp_path, node, manager):
     files = {"package.json": manifest(dev={"is-odd": "3.0.1", "ms": "2.1.2", "debug": "2.6.8"})}
@@ -117,7 +117,7 @@ def archives():
         server.shutdown()
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 @pytest.mark.parametrize("manager", ["npm@10.9.0", "yarn@1.22.22", "pnpm@9.15.0"])
 def test_what_a_dependency_takes_from_another_host_is_not_fetched(tmp_path, node, archives, manager):
     address, served = archives
@@ -161,7 +161,7 @@ def test_neighbouring_commits_share_an_install(tmp_path, node):
     assert state("1.0.1").blob_id("package-lock.json") in locks[1]
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_npm_starts_from_a_neighbours_install_and_leaves_that_as_it_was(tmp_path, node):
     common = {"is-odd": "3.0.1", "isarray": "2.0.5", "inherits": "2.0.4", "wrappy": "1.0.2"}
     project = Project(tmp_path, {**node, "package.json": manifest()}, tests=TESTS)

@@ -14,7 +14,7 @@ from grading.evaluation.outcomes import Outcome
 from grading.mutation.strength.measurement import as_released
 from tests.grading.languages.javascript.projects import manifest
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 ADD = "const { add } = require('../src/add');\n"
 # A second file has the same title, and cannot be loaded before the fix.

@@ -59,6 +59,7 @@ def files(need):
     }
 
 
+@pytest.mark.slow
 def test_each_file_gets_its_runner_and_a_fresh_build(files, tmp_path):
     tests = {"test/add.js": MOCHA_TESTS, "native/add.test.js": NODE_TESTS}
     result = Project(tmp_path, files, tests=tests, date="2024-03-01T12:00:00Z").verified()
@@ -83,6 +84,7 @@ def test_each_file_gets_its_runner_and_a_fresh_build(files, tmp_path):
     assert '"version": "10.3.0"' in result.environment.lock
 
 
+@pytest.mark.slow
 def test_stated_commands_install_and_a_file_that_cannot_load_spares_the_others(files, tmp_path):
     tests = {"test/loads.js": UNLOADABLE, "test/other.js": "it('works', () => {});\n"}
     stated = ("npm install --ignore-scripts && npm run build",)

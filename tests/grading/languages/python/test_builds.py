@@ -14,7 +14,7 @@ from grading.languages.python.ecosystem import Python
 from grading.workspace.disk.scratch import scratch_folder
 from tests.support.bench import SUM, TESTS, Bench
 
-pytestmark = [pytest.mark.runners, pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")]
 
 SOURCE = """
 #include <Python.h>

@@ -164,6 +164,7 @@ def test_unittest_reports_every_kind_of_result_under_upstreams_names(bench):
     assert "expected failures=1" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_django_project_is_tested_by_its_manage_py_with_the_versions_that_it_locks(bench):
     files = {
         "manage.py": MANAGE,
@@ -223,7 +224,7 @@ def test_a_shell_has_a_clean_copy_of_the_tree_and_the_environments_python(bench)
             assert step.exit_code == exit_code, step.output
 
 
-@pytest.mark.runners
+@pytest.mark.slow
 def test_rewritten_asserts_are_kept_for_a_files_content_and_name_the_present_checkout(bench, monkeypatch):
     monkeypatch.setattr(rewritten, "WORTH_REWRITING_BYTES", 1)
     tests = (

@@ -14,7 +14,7 @@ from grading.verification.verifier import verify
 from grading.workspace.toolchains.model import ToolKind
 from tests.grading.languages.rust.crates import BUGGY, FIXED, manifest
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 INLINE = """
 #[cfg(test)]

@@ -22,7 +22,7 @@ from grading.workspace.toolchains.model import ToolKind
 from tests.grading.languages.java import projects as java
 from tests.support.repos import Repo
 
-pytestmark = pytest.mark.runners
+pytestmark = pytest.mark.slow
 
 
 class Project:
