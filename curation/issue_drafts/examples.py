@@ -18,6 +18,7 @@ from grading.languages.common.parser import text_of
 
 _LONGEST_TOPIC = 70
 _LONGEST_CASE = 400
+_ADVISORY = re.compile(r"GHSA(?:[-_ ][a-z\d]{4}){3}|CVE[-_ ]?\d{4}[-_ ]\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ def _first_failure(message: str, outcome: Expectation) -> str:
 
 
 def _topic(name: str, is_a_title: bool) -> str:
+    name = _ADVISORY.sub("", name)
     if is_a_title:
         plain = " ".join(re.findall(r"[^\W_]+", name))
     else:

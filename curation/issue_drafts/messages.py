@@ -22,7 +22,8 @@ _FIRST_FRAME = re.compile(
 )
 # Quoted source, and what Go's runner says of every test.
 _CHATTER = re.compile(
-    r"^(?:\s*>?\s*\d* \|(?: .*)?|\s*(?:-->|:::) .*|\s*(?:--- FAIL|=== ).*|Test\S*:)$\n?", re.MULTILINE
+    r"^(?:\s*>?\s*\d* \|(?: .*)?|\s*(?:-->|:::) .*|\s*(?:--- FAIL|=== ).*|(?:Test|Example|Fuzz)\S*:)$\n?",
+    re.MULTILINE,
 )
 
 

@@ -221,3 +221,13 @@ def test_the_failing_case_of_a_table_is_named(test, case):
 def test_a_stack_quoted_inside_a_message_is_left_out():
     text = draft("Error: no <br> at View.lookup (/tmp/x/lib/view.js:9:3)<br> end")
     assert "no <br> …<br> end" in text
+
+
+@pytest.mark.parametrize("name", ["TestSum", "Example_sum", "FuzzSum"])
+def test_what_go_says_of_every_failure_is_no_report(name):
+    assert "The report reads" not in draft(f"{name}:\n--- FAIL: {name} (0.00s)", f"example.com/m::{name}")
+
+
+@pytest.mark.parametrize("advisory", ["GHSA_2a3b_4c5d_6e7f", "CVE_2020_12345"])
+def test_a_title_holds_no_advisorys_number(advisory):
+    assert draft("panic: no", f"example.com/m::TestLongHeader_{advisory}").startswith("Long header: ")
