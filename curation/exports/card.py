@@ -7,9 +7,10 @@ from importlib.resources import files
 
 from curation.exports.counts import CardCounts
 from curation.exports.front_matter import front_matter
-from curation.exports.markdown import as_paragraphs, as_text, one_line, table, verbatim
+from curation.exports.markdown import as_paragraphs, as_text, one_line, table
 from curation.exports.publication import Publication
 from curation.exports.row import HelpedWith
+from curation.issue_drafts.markdown import fenced
 from curation.licences.datasets import SEARCH_CREDITS, credit_for
 from curation.licences.expressions import UNKNOWN, LicenceKind, kind_of
 from grading.core.task import Language
@@ -91,11 +92,11 @@ def _template(name: str) -> str:
 
 def _canary(text: str) -> str:
     advice = "Keep documents that hold this string out of training data."
-    return text and _paragraphs("## Canary", advice, verbatim(text))
+    return text and _paragraphs("## Canary", advice, fenced(text))
 
 
 def _citation(text: str) -> str:
-    return text and _paragraphs("## Citation", verbatim(text))
+    return text and _paragraphs("## Citation", fenced(text))
 
 
 def _cautions(about: About) -> str:

@@ -19,12 +19,6 @@ def as_paragraphs(text: str) -> str:
     return "\n\n".join(map(as_text, re.split(r"\n\s*\n", text)))
 
 
-def verbatim(text: str) -> str:
-    """A block that nothing in the text can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
-
-
 def table(headings: Sequence[str], rows: Iterable[Iterable[str | int]]) -> str:
     """Numbers go to the right."""
     lines = [tuple(headings), *map(tuple, rows)]

@@ -4,9 +4,12 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from django import forms
+from django.contrib.auth.models import User
 
+from curation.actions.imports.files import queue_upload
 from curation.forms.fields import ParsedField
 from curation.forms.files import UploadField, UploadInput
+from curation.models import Batch
 from curation.models.rows import language_choices
 from curation.sources.checks import MAX_ORIGIN
 from curation.sources.containers.release import bundle
@@ -78,6 +81,20 @@ class UploadForm(forms.Form):
         with TemporaryFile() as whole:
             bundle(((file.name, file) for file in files), whole)
             yield " + ".join(file.name for file in files), whole
+
+    def queue(self, actor: User, *, dry_run: bool) -> Batch:
+        given = self.cleaned_data
+        with self.upload() as (name, content):
+            return queue_upload(
+                actor,
+                name,
+                content,
+                origin=given["origin"],
+                language=given["set_language"],
+                encoding=given["encoding"],
+                selection=self.selection(),
+                dry_run=dry_run,
+            )
 
     def selection(self) -> Selection:
         given = self.cleaned_data

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from curation.actions.review.queue import awaiting_second_from
+from curation.forms.filters import RowFilter
 from curation.models import Row, State
 
 P = ParamSpec("P")
@@ -63,3 +64,8 @@ def listed_rows(request: HttpRequest) -> QuerySet[Row]:
         shown_state=Case(When(blind, then=Value(State.REVIEW.value)), default=F("state")),
         shown_sentence=Case(When(blind, then=Value("")), default=F("sentence"), output_field=TextField()),
     )
+
+
+def filtered_rows(request: HttpRequest, filters: RowFilter) -> QuerySet[Row]:
+    """The listed rows that a valid form keeps."""
+    return filters.in_state(filters.in_any_state(listed_rows(request), blind_to(request)))

@@ -4,23 +4,12 @@ import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import date
-from typing import Any, Protocol
+from typing import Any
 
 from grading.evaluation.estimates import scores
+from grading.release.folder import RowSummary
 
 PERIODS = ("before", "after", "undated")
-
-
-class DatedRow(Protocol):
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def source(self) -> str: ...
-
-    @property
-    def created_at(self) -> str:
-        """As `write_time` gives it, or empty."""
 
 
 def read_cutoff(given: str) -> str:
@@ -42,7 +31,7 @@ def period_of(created_at: str, cutoff: str) -> str:
 
 def split_by_cutoff(
     cutoff: str | None,
-    rows: Collection[DatedRow],
+    rows: Collection[RowSummary],
     resolved: Mapping[str, int],
     answered: Mapping[str, int],
     samples: int,
@@ -53,7 +42,7 @@ def split_by_cutoff(
     """
     if not (cutoff and any(row.created_at for row in rows)):
         return {}
-    groups: dict[str, list[DatedRow]] = {period: [] for period in PERIODS}
+    groups: dict[str, list[RowSummary]] = {period: [] for period in PERIODS}
     for row in rows:
         groups[period_of(row.created_at, cutoff)].append(row)
     return {

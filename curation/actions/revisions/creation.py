@@ -17,10 +17,6 @@ class StaleEdit(Refused):
     """Someone else changed the row first."""
 
 
-class Unchanged(Refused):
-    """The row reads that way already."""
-
-
 def open_revision(actor: User | None, row_id: str, revision_seen: int | None) -> tuple[Row, Revision]:
     """The row, with an unsaved copy of its revision, to change and hand to `revise`.
 
@@ -67,7 +63,7 @@ def check_length(issue_text: str) -> None:
 def revise(row: Row, revision: Revision, sentence: str) -> Revision:
     check_length(revision.issue_text)
     if revision.contents(row.measurement) == row.current_revision().contents(row.measurement):
-        raise Unchanged("That changes nothing.")
+        raise Refused("That changes nothing.")
     if earlier := earlier_alike(row, revision):
         # An admin moved the row on from there, and their ruling must not return without them.
         cause = _why_for_admins(earlier, f"revision {earlier.number}")

@@ -10,7 +10,7 @@ from curation.forms.filters import SORTS, RowFilter
 from curation.models import Cause, Route, State
 from curation.screening.findings import Verdict
 from curation.sources.candidate import Source
-from curation.views.access import blind_to, listed_rows
+from curation.views.access import filtered_rows
 from curation.views.api.inputs import Input, valid
 from grading.core.errors import Reason
 from grading.core.task import Language
@@ -47,7 +47,7 @@ class Filters(Input):
 
     def rows(self, request: HttpRequest) -> QuerySet[Any]:
         form = valid(RowFilter(self.form_data()))
-        return form.in_state(form.in_any_state(listed_rows(request), blind_to(request)))
+        return filtered_rows(request, form)
 
 
 class SortedFilters(Filters):

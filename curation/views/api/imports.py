@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404
 from ninja import File, Form, Query, Router, Status, UploadedFile
 from pydantic import Field
 
-from curation.actions.imports.files import queue_upload
 from curation.errors import Refused
 from curation.forms.imports import UploadForm
 from curation.models import Batch
@@ -91,17 +90,7 @@ def start_import(request: HttpRequest, file: File[list[UploadedFile]], given: Fo
     data = given.form_data() | {"repos": ", ".join(given.repo), "languages": given.language}
     form = valid(UploadForm(data, request.FILES), renamed={"repos": "repo", "languages": "language"})
     try:
-        with form.upload() as (name, content):
-            batch = queue_upload(
-                actor(request),
-                name,
-                content,
-                origin=form.cleaned_data["origin"],
-                language=form.cleaned_data["set_language"],
-                encoding=form.cleaned_data["encoding"],
-                selection=form.selection(),
-                dry_run=given.dry_run,
-            )
+        batch = form.queue(actor(request), dry_run=given.dry_run)
     except Refused as refusal:
         raise BadFields({"origin": str(refusal)}) from None
     return Status(202, _whole(batch))

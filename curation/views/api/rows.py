@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from ninja import Query, Router
 
 from curation.actions.releases.rows import release_row
-from curation.actions.review.blind_review import note_revealed, revealed_to
+from curation.actions.review.blind_review import note_revealed
 from curation.actions.review.decision_list import ListedDecision, as_listed
 from curation.actions.row_states import VERIFIED
 from curation.db.snapshot import snapshot
@@ -17,7 +17,7 @@ from curation.exports.lines import gold_line, task_line
 from curation.forms.filters import SORTS
 from curation.models import Row, State
 from curation.screening.findings import Verdict
-from curation.views.access import actor, blind_to, find_row, is_admin
+from curation.views.access import actor, blind_to, find_row
 from curation.views.api.bearers import ANYONE
 from curation.views.api.edits import Screening
 from curation.views.api.filters import SortedFilters
@@ -99,17 +99,14 @@ def list_rows(request: HttpRequest, filters: Query[SortedFilters], paging: Query
 
 @router.get("/rows/{slug:id}", response=replies(WholeRow))
 def get_row(request: HttpRequest, id: str) -> object:
-    user = actor(request)
     with snapshot():
         row = find_row(request, id)
-        informed = is_admin(request) and row.awaits_second and revealed_to(user).contains(row)
-        permissions = Permissions(user, row, ruling=informed)
+        permissions = Permissions.of(actor(request), row)
         decisions = permissions.decisions
         strength = row.strength.percent if hasattr(row, "strength") else None
         whole = _summary(row, strength, blind=permissions.blind) | _contents(row)
         whole["decisions"] = as_listed(row.decisions.filter(pk__in=[each.pk for each in decisions]))
-    if any(each.user_id != user.pk and not each.final for each in decisions):
-        note_revealed(user, [row.pk])
+    permissions.note_shown()
     return whole
 
 

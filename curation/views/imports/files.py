@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from curation.actions.imports import batches
-from curation.actions.imports.files import can_import_for_real, queue_for_real, queue_upload
+from curation.actions.imports.files import can_import_for_real, queue_for_real
 from curation.errors import Refused
 from curation.forms.imports import UploadForm
 from curation.models import Batch
@@ -21,17 +21,7 @@ def imports(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
-            with form.upload() as (name, content):
-                batch = queue_upload(
-                    actor(request),
-                    name,
-                    content,
-                    origin=form.cleaned_data["origin"],
-                    language=form.cleaned_data["set_language"],
-                    encoding=form.cleaned_data["encoding"],
-                    selection=form.selection(),
-                    dry_run="dry_run" in request.POST,
-                )
+            batch = form.queue(actor(request), dry_run="dry_run" in request.POST)
             return redirect("import", batch.pk)
         except Refused as refusal:
             form.add_error("origin", str(refusal))

@@ -5,13 +5,12 @@ import time
 
 from django.http import HttpRequest, HttpResponse
 
-from curation.actions.review.blind_review import note_revealed, revealed_to
 from curation.actions.review.standing_decisions import turns_taken
 from curation.actions.review.unsent_notes import NOTE_LIMIT, draft_of
 from curation.forms.review import DecisionForm
 from curation.guidelines import DEFAULT_GUIDELINES
 from curation.models import Cause, Policy, Row
-from curation.views.access import actor, is_admin
+from curation.views.access import actor
 from curation.views.pages import show
 from curation.views.review.drafts import for_form, for_script
 from curation.views.review.permissions import Permissions
@@ -31,10 +30,8 @@ def show_row_page(
     row.refresh_from_db()
     asked_to_rule = "rule" in request.GET or "overrule" in request.POST
     user = actor(request)
-    informed = row.awaits_second and revealed_to(user).contains(row)
-    permissions = Permissions(user, row, ruling=(asked_to_rule or informed) and is_admin(request))
-    if any(each.user_id != user.pk and not each.final for each in permissions.decisions):
-        note_revealed(user, [row.pk])
+    permissions = Permissions.of(user, row, asked_to_rule=asked_to_rule)
+    permissions.note_shown()
     shown, draft = permissions.shown_row, draft_of(user, row.pk)
     context = {
         "row": shown,

@@ -7,6 +7,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from curation.actions.review.blind_review import note_revealed, revealed_to
 from curation.actions.review.decisions import undoable_by
 from curation.actions.review.queue import rival
 from curation.actions.review.standing_decisions import drawn_for_second, standing_decisions
@@ -29,6 +30,16 @@ class Permissions:
     row: Row
     # An admin has asked to rule on a row that they could otherwise review, or has seen its first review.
     ruling: bool
+
+    @classmethod
+    def of(cls, user: User, row: Row, *, asked_to_rule: bool = False) -> "Permissions":
+        informed = row.awaits_second and revealed_to(user).contains(row)
+        return cls(user, row, ruling=(asked_to_rule or informed) and user.is_superuser)
+
+    def note_shown(self) -> None:
+        """Whoever is shown another's review can no longer give a blind one."""
+        if any(each.user_id != self.user.pk and not each.final for each in self.decisions):
+            note_revealed(self.user, [self.row.pk])
 
     @cached_property
     def _decisions(self) -> list[Decision]:

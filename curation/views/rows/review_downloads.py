@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from curation.actions.review.decision_list import ListedDecision, list_decisions
 from curation.display.csv_lines import csv_lines
 from curation.forms.filters import RowFilter
-from curation.views.access import actor, admin_only, blind_to, listed_rows
+from curation.views.access import actor, admin_only, filtered_rows
 from curation.views.pages import attachment
 from curation.views.rows.row_list import row_list
 
@@ -34,7 +34,7 @@ def _download(request: HttpRequest, name: str, content_type: str, write: Writer)
     form = RowFilter(request.GET)
     if not form.is_valid():
         return row_list(request)
-    rows = form.in_state(form.in_any_state(listed_rows(request), blind_to(request)))
+    rows = filtered_rows(request, form)
     # A HEAD shows nothing, so it must not count as having seen a first review.
     lines = write(list_decisions(rows, actor(request))) if request.method == "GET" else ()
     return StreamingHttpResponse(lines, content_type=content_type, headers=attachment(name))

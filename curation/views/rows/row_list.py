@@ -12,7 +12,7 @@ from curation.actions.review.blind_review import note_revealed
 from curation.display.csv_lines import csv_lines
 from curation.forms.filters import CONTROLS, RowFilter
 from curation.models import State
-from curation.views.access import actor, admin_only, blind_to, listed_rows, visible_rows
+from curation.views.access import actor, admin_only, blind_to, filtered_rows, listed_rows, visible_rows
 from curation.views.pages import attachment, page_of, show
 
 TABS = (State.REVIEW, State.APPROVED, State.REJECTED, State.PENDING, State.BLOCKED, State.DROPPED)
@@ -99,7 +99,7 @@ def download(request: HttpRequest) -> HttpResponseBase:
     form = RowFilter(request.GET)
     if not form.is_valid():
         return row_list(request)
-    rows = form.in_state(form.in_any_state(listed_rows(request), blind_to(request)))
+    rows = filtered_rows(request, form)
     lines = csv_lines(chain([CSV_COLUMNS], _cells(request, list(rows.values_list("pk", flat=True)))))
     return StreamingHttpResponse(
         lines, content_type="text/csv; charset=utf-8", headers=attachment("rows.csv")

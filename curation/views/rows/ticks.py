@@ -8,7 +8,7 @@ from curation.errors import Refused
 from curation.forms.filters import RowFilter
 from curation.models import Row
 from curation.sources.checks import storable
-from curation.views.access import blind_to, listed_rows
+from curation.views.access import filtered_rows, listed_rows
 
 # How many rows of a count are given as examples.
 NAMED = 3
@@ -19,7 +19,7 @@ def ticked_rows(request: HttpRequest) -> QuerySet[Row]:
     if not filters.is_valid():
         raise Refused("A filter was not understood, so nothing was changed.")
     if "all" in request.POST:
-        return filters.in_state(filters.in_any_state(listed_rows(request), blind_to(request)))
+        return filtered_rows(request, filters)
     if not ticked:
         raise Refused("Tick some rows first, or choose all that match.")
     return listed_rows(request).filter(pk__in=ticked)
